@@ -6,21 +6,28 @@ mod check;
 mod config;
 mod doctor;
 mod eval;
+mod export;
 mod front;
+mod generate;
 mod hook;
 mod install;
 mod journal;
 mod mcp;
 mod mode;
 mod replay;
+mod report;
 mod review_tally;
 mod run;
 mod sandbox;
 mod serve;
+mod stats;
+mod statusline;
 mod style;
+mod suggest;
 mod trust;
 mod underline;
 mod undo;
+mod watch;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -49,6 +56,18 @@ enum Command {
     Doctor(install::Args),
     /// Show past verdicts
     Log(journal::LogArgs),
+    /// Watch verdicts live, switch modes, approve retries and restore snapshots
+    Watch(watch::Args),
+    /// Print the mode and counts in one line, for an agent's status bar
+    Statusline(statusline::Args),
+    /// Count verdicts by time, project, agent and hazard
+    Stats(stats::Args),
+    /// Propose narrow rules for what you keep approving, and flag rules that do nothing
+    Suggest(suggest::Args),
+    /// Write one self-contained HTML page from the journal or a replay
+    Report(report::Args),
+    /// Send the journal to an OpenTelemetry collector
+    Export(export::Args),
     /// Let one stopped call through, once
     Approve(journal::ApproveArgs),
     /// Bring back files and commits that a call destroyed
@@ -73,6 +92,9 @@ enum Command {
     Mcp(mcp::Args),
     /// Judge events from your own program, as lines of JSON
     Serve(serve::Args),
+    /// Write shell completions, manual pages or the JSON Schema of the settings
+    #[command(subcommand)]
+    Generate(generate::Args),
     /// Answer one event from an agent, read from standard input
     Hook(hook::Args),
 }
@@ -104,6 +126,13 @@ fn run(command: Command, environment: Environment) -> anyhow::Result<ExitCode> {
         Command::Install(args) => install::install(&args, &environment, out)?,
         Command::Uninstall(args) => install::uninstall(&args, &environment, out)?,
         Command::Log(args) => journal::log(&args, &environment, out)?,
+        Command::Watch(args) => watch::run(&args, &environment, out)?,
+        Command::Statusline(args) => statusline::run(&args, &environment, out)?,
+        Command::Stats(args) => stats::run(&args, &environment, out)?,
+        Command::Suggest(args) => suggest::run(&args, &environment, out)?,
+        Command::Report(args) => report::run(&args, &environment, out)?,
+        Command::Export(args) => export::run(&args, &environment, out)?,
+        Command::Generate(args) => generate::run(&args, out)?,
         Command::Approve(args) => journal::approve(&args, &environment, out)?,
         Command::Undo(args) => undo::run(&args, &environment, out)?,
         Command::Mode(args) => mode::run(&args, &environment, out)?,
