@@ -1,10 +1,12 @@
 //! Colour, and one-line summaries of other people's text.
 
 use std::io::{self, IsTerminal};
+use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
 use autogate::{Decision, Environment};
 use autogate_hosts::printable;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 const SUMMARY_CHARS: usize = 110;
 /// The last second that RFC 3339 can spell.
@@ -42,6 +44,10 @@ impl Style {
         self.paint("2", text)
     }
 
+    pub fn bold(self, text: &str) -> String {
+        self.paint("1", text)
+    }
+
     fn paint(self, code: &str, text: &str) -> String {
         if self.coloured { format!("\x1b[{code}m{text}\x1b[0m") } else { text.into() }
     }
@@ -67,4 +73,31 @@ pub fn timestamp(seconds: u64) -> String {
 /// A number with its noun.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A number with commas between its thousands.
+pub fn grouped(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}
+
+/// A path with `~` for the home folder, safe for a terminal.
+pub fn home_relative(path: &str, environment: &Environment) -> String {
+    match Path::new(path).strip_prefix(environment.home()) {
+        Ok(below) if below.as_os_str().is_empty() => "~".into(),
+        Ok(below) => printable(&format!("~/{}", below.display())),
+        Err(_) => printable(path),
+    }
+}
+
+/// As much of a text's end as fits in so many columns.
+pub fn fit_end(text: &str, columns: usize) -> String {
+    if text.width() <= columns {
+        return text.into();
+    }
+    let mut used = 1;
+    let fitting = text.char_indices().rev().take_while(|(_, c)| {
+        used += c.width().unwrap_or_default();
+        used <= columns
+    });
+    format!("…{}", &text[fitting.last().map_or(text.len(), |(at, _)| at)..])
 }

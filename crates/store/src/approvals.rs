@@ -1,6 +1,7 @@
 //! Letting one stopped call through, once.
 
 use std::fs::{self, OpenOptions};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::{error, fmt, io};
 
@@ -48,9 +49,14 @@ pub fn fingerprint(cwd: &Path, call: &Call) -> String {
 impl Store {
     /// Approves the stopped call with this journal id, for its own session, and returns its entry.
     pub fn approve(&self, id: &str) -> Result<Entry, ApproveError> {
-        let entries = self.journal().entries().map_err(ApproveError::Io)?;
-        let entry = entries.filter(|entry| entry.id.eq_ignore_ascii_case(id.trim())).last();
-        let entry = entry.ok_or_else(|| ApproveError::Unknown(id.into()))?;
+        let (wanted, mut found) = (id.trim().to_ascii_lowercase(), None);
+        let journal = self.journal().reader().map_err(ApproveError::Io)?.mentioning(&wanted);
+        let search = journal.newest_first(u64::MAX, |entry| {
+            found = (*entry.id == wanted).then(|| entry.owned());
+            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        search.map_err(ApproveError::Io)?;
+        let entry = found.ok_or_else(|| ApproveError::Unknown(id.into()))?;
         let fingerprint = entry.fingerprint.as_ref().ok_or_else(|| ApproveError::NotStopped(entry.id.clone()))?;
         open_private(&self.marker(&entry.session, fingerprint), OpenOptions::new().write(true).truncate(true))
             .map_err(ApproveError::Io)?;

@@ -2,13 +2,17 @@
 
 mod approvals;
 mod atomic;
+mod entry;
 mod folder;
 mod journal;
 mod memos;
+mod reader;
 mod session;
 
 pub use approvals::{ApproveError, fingerprint};
 pub use atomic::write_atomically;
+pub use entry::{Entry, MAX_EFFECTS, Text, fresh_id, make_storable};
 pub use folder::{Store, open_private};
-pub use journal::{Entry, Journal, fresh_id, make_storable};
+pub use journal::Journal;
+pub use reader::Reader;
 pub use session::{SessionFile, Stored};

@@ -17,7 +17,7 @@ fn store() -> (TempDir, Store) {
 fn record(store: &Store, command: &str, decision: Decision) -> String {
     let verdict = Verdict::new(decision, Step::Hazard, format!("about {command}"));
     let entry = Entry::new(&Context::new("claude", "s", "/p"), &Call::shell(command), &verdict, None, 1);
-    store.journal().append(entry).expect("a writable journal")
+    store.journal().limited_to(16 << 20).append(entry).expect("a writable journal")
 }
 
 fn subjects(store: &Store) -> Vec<String> {
