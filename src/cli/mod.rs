@@ -101,8 +101,16 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let environment = Environment::of_process();
-    let command = hook::Args::of_process().map_or_else(Command::parse, Command::Hook);
-    run(command, environment).unwrap_or_else(|error| {
+    match hook::Args::of_process() {
+        Some(args) => hook::run(&args, environment),
+        None => run_command_line(environment),
+    }
+}
+
+/// Never inlined, since a hook would fault in every page of its large stack frame.
+#[inline(never)]
+fn run_command_line(environment: Environment) -> ExitCode {
+    run(Command::parse(), environment).unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
         }
