@@ -67,7 +67,7 @@ pub(crate) struct Grant {
     pub turn: u32,
     pub request: Statement,
     /// A hash for each act and target that it has served.
-    spent: Vec<u32>,
+    pub spent: Vec<u32>,
 }
 
 impl Grant {

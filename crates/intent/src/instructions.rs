@@ -15,7 +15,7 @@ const MOST_RULES: usize = 256;
 /// What instruction files forbid. They can never grant.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Instructions {
-    rules: Vec<Boundary>,
+    pub(crate) rules: Vec<Boundary>,
 }
 
 impl Instructions {

@@ -138,6 +138,15 @@ impl Session {
         &self.ledger
     }
 
+    /// The boundaries and grants that hold: the user's, newest first, and then those of the instruction files.
+    pub fn in_force(&self) -> Vec<autogate_intent::InForce> {
+        self.ledger.in_force(&self.instructions)
+    }
+
+    pub fn revoke(&mut self, words: &autogate_intent::InForce) {
+        self.ledger.revoke(words);
+    }
+
     /// Whether a message is new. Hosts deliver most twice, once by hook and once in the transcript, in either order.
     pub fn is_first_delivery(&mut self, text: &str, by_hook: bool) -> bool {
         let is_repeat = self.delivered.take((text.trim(), !by_hook));
