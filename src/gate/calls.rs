@@ -134,6 +134,10 @@ impl Turn<'_> {
             Err(error) if verdict.decision != Decision::Deny => return Err(error),
             Err(_) => {}
         }
+        if let (Decision::Ask, Some(call_id)) = (verdict.decision, &call.id) {
+            // Only `suggest` reads the answers, so losing one must not stop the call.
+            let _ = store.await_answer(&self.context.session, call_id, &verdict.id);
+        }
         Ok(verdict)
     }
 }

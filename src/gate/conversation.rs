@@ -70,6 +70,9 @@ impl Turn<'_> {
                 None
             }
             Event::Finished { id, outcome } => {
+                if let (Some(store), Some(id)) = (self.store, id) {
+                    let _ = store.note_answer(&self.context.session, id, matches!(outcome, Outcome::Ran { .. }));
+                }
                 let is_spoken = matches!(outcome, Outcome::Answered(_) | Outcome::Rejected { .. });
                 let is_repeat = is_spoken && id.as_ref().is_some_and(|id| !self.session.is_first_delivery(id, by_hook));
                 (!is_repeat && self.session.finish(id, outcome, self.world, self.now)).then(|| INJECTION_WARNING.to_string())

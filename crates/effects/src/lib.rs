@@ -30,7 +30,7 @@ use autogate_protocol::Call;
 pub use effect::{Analysis, Basis, Command, Dialect, Effect, Kind, Operation, Place, Request, Unknown, Written};
 pub use endpoint::Endpoint;
 pub use git::{GitChange, Ignored, Push, PushedRef, Stash};
-pub use programs::{Op, Program, parse_programs};
+pub use programs::{Op, Program, built_in, parse_programs};
 pub use target::{Located, Selection, Target, normalize};
 pub use tools::command_of;
 pub use value::{HOLE, Source, Value};

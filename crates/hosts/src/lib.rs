@@ -4,6 +4,7 @@ mod claude;
 mod codex;
 mod copilot;
 mod cursor;
+mod damage;
 mod error;
 mod fields;
 mod gemini;
@@ -23,6 +24,7 @@ use std::path::{Path, PathBuf};
 
 use autogate_protocol::{Answer, Call, Context, Decision, Event};
 
+pub use damage::unreadable_lines;
 pub use error::FileError;
 pub use json_file::JsonFile;
 pub use relay::Relay;

@@ -21,7 +21,7 @@ pub use merge::Loosening;
 pub use policy::{Places, Policy, Prose, ProseList};
 pub use protected::{AgentFiles, protected};
 pub use reviewer::{Provider, ReviewerSettings, Timeout};
-pub use rules::{Access, Allowances, PathUse, Restrictions, Rule, Shell, SimpleCommand};
+pub use rules::{Access, Allowances, Idle, Idleness, PathUse, Restrictions, Rule, Shell, SimpleCommand};
 pub use sandbox::{CredentialMode, Host, HostPattern, Hosts, PathPattern, Sandbox, Switch};
 pub use stance::{HostModes, Posture, Stance};
 pub use undo::UndoLimits;

@@ -1,5 +1,6 @@
 //! The journal, session state and approvals.
 
+mod answers;
 mod approvals;
 mod atomic;
 mod entry;

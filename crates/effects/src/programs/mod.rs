@@ -28,7 +28,7 @@ static DESCRIPTIONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/programs.
 
 const SHELLS: [&str; 10] = ["sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh"];
 
-fn built_in(name: &str) -> Option<Program> {
+pub fn built_in(name: &str) -> Option<Program> {
     let mut padded = [b' '; NAME_WIDTH];
     padded.get_mut(..name.len())?.copy_from_slice(name.as_bytes());
     let start = INDEX[INDEX.binary_search_by_key(&padded, |(name, _)| *name).ok()?].1;

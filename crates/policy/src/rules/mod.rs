@@ -1,5 +1,6 @@
 //! The rule grammar. A rule stays text: matching walks it directly, so nothing is compiled at start-up.
 
+mod audit;
 mod broad;
 mod call;
 mod command;
@@ -11,6 +12,7 @@ mod rule;
 mod wildcard;
 mod wrappers;
 
+pub use audit::{Idle, Idleness};
 pub use command::{Shell, SimpleCommand};
 pub(crate) use lists::RuleLists;
 pub use lists::{Allowances, Restrictions};
