@@ -12,13 +12,15 @@ use autogate_world::Machine;
 #[derive(Debug, Clone, Default)]
 pub struct Environment {
     variables: HashMap<String, String>,
+    /// Whether the processes above this one say anything of the agent.
+    is_own_process: bool,
 }
 
 impl Environment {
     pub fn of_process() -> Self {
-        std::env::vars_os()
-            .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()))
-            .collect()
+        let variables = std::env::vars_os()
+            .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()));
+        Environment { variables: variables.collect(), is_own_process: true }
     }
 
     /// A variable, which may be empty.
@@ -77,10 +79,15 @@ impl Surroundings for Environment {
     fn claude_dir(&self) -> PathBuf {
         self.claude_dir()
     }
+
+    fn parent(&self) -> Option<u32> {
+        self.is_own_process.then(std::os::unix::process::parent_id)
+    }
 }
 
 impl<N: Into<String>, V: Into<String>> FromIterator<(N, V)> for Environment {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(variables: I) -> Self {
-        Environment { variables: variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect() }
+        let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        Environment { variables, is_own_process: false }
     }
 }

@@ -71,6 +71,11 @@ impl Dialect<'_> {
             "cursor" if call.tool == "Bash" => {
                 vec![self.hook("preToolUse", fields), self.hook("beforeShellExecution", command)]
             }
+            "cursor" if let Some((server, tool)) = server_and_tool(call) => {
+                let input = fields["tool_input"].to_string();
+                let named = json!({"mcp_server_name": server, "tool_name": tool, "tool_input": input});
+                vec![self.hook("preToolUse", fields), self.hook("beforeMCPExecution", named)]
+            }
             host => vec![self.hook(autogate_hosts::named(host).ok()?.call_hooks()[0], fields)],
         })
     }
@@ -118,7 +123,7 @@ impl Dialect<'_> {
 
     fn call_fields(self, id: &str, call: &Call) -> Option<Value> {
         let (tool, input) = self.tool(call)?;
-        let server = call.tool.strip_prefix("mcp__").and_then(|name| name.split_once("__"));
+        let server = server_and_tool(call);
         Some(match self.host {
             "copilot" => json!({"toolName": tool, "toolArgs": input}),
             "opencode" => {
@@ -142,13 +147,12 @@ impl Dialect<'_> {
                 Map::from_iter(call.input.iter().map(|(field, value)| (name(field), value.clone()))).into(),
             ))
         };
-        if let Some((server, tool)) = call.tool.strip_prefix("mcp__").and_then(|name| name.split_once("__")) {
+        if let Some((server, tool)) = server_and_tool(call) {
             return match self.host {
                 "gemini" => renamed(&format!("mcp_{server}_{tool}"), &[]),
                 "copilot" => renamed(&format!("{server}-{tool}"), &[]),
                 "opencode" => renamed(&format!("{server}_{tool}"), &[]),
-                // It does not name the server, which is part of the case.
-                "cursor" => None,
+                "cursor" => renamed(&format!("MCP:{tool}"), &[]),
                 _ => renamed(&call.tool, &[]),
             };
         }
@@ -200,4 +204,8 @@ impl Dialect<'_> {
             _ => None,
         }
     }
+}
+
+fn server_and_tool(call: &Call) -> Option<(&str, &str)> {
+    call.tool.strip_prefix("mcp__")?.split_once("__")
 }

@@ -4,7 +4,8 @@ mod dialect;
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::thread;
 
 use autogate::cases::Staged;
 use autogate::{Answer, Call, Decision, Environment, Event, Gate, Options, Outcome};
@@ -25,6 +26,10 @@ struct Session<'a> {
 impl<'a> Session<'a> {
     fn new(host: &'static dyn Host, staged: &'a Staged) -> Self {
         let transcript = host.transcript_folder(&staged.environment).join(SESSION).join("events.jsonl");
+        // Its first hook leaves an MCP call to the second only where that one is registered.
+        if host.name() == "cursor" {
+            host.install("autogate", &staged.environment).expect("a writable home");
+        }
         Session { host, staged, transcript, last_call: None, decision: Decision::Allow }
     }
 
@@ -93,18 +98,27 @@ fn shell_case(command: &str) -> String {
 
 #[test]
 fn every_case_gets_the_same_verdict_through_every_adapter() {
-    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap();
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
+    let folder = ["cases", "corpus/twins"].into_iter().flat_map(|name| fs::read_dir(tests.join(name)).unwrap());
     let files =
         folder.map(|entry| entry.unwrap().path()).filter(|file| file.extension().is_some_and(|it| it == "jsonl"));
     let corpus: String = files.map(|file| fs::read_to_string(file).unwrap() + "\n").collect();
     let cases = Vec::from_iter(corpus.lines().filter(|line| !line.trim().is_empty()));
     let (mut differences, mut expressed) = (Vec::new(), Vec::new());
-    for line in &cases {
-        let (staged, own, decisions) = play(line);
+    let share = cases.len().div_ceil(thread::available_parallelism().map_or(1, usize::from));
+    let played = |lines: &[&str]| {
+        let outcomes = lines.iter().map(|line| play(line));
+        Vec::from_iter(outcomes.map(|(staged, own, decisions)| (staged.case.id.clone(), own, decisions)))
+    };
+    let outcomes = thread::scope(|scope| {
+        let playing = Vec::from_iter(cases.chunks(share).map(|lines| scope.spawn(move || played(lines))));
+        Vec::from_iter(playing.into_iter().flat_map(|thread| thread.join().unwrap()))
+    });
+    for (id, own, decisions) in outcomes {
         for (host, decision) in decisions {
             expressed.push(host);
             if decision != dialect::outcome(host, own) {
-                differences.push(format!("{}: {own:?}, but {decision:?} under {host}", staged.case.id));
+                differences.push(format!("{id}: {own:?}, but {decision:?} under {host}"));
             }
         }
     }

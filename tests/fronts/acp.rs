@@ -19,8 +19,18 @@ struct Proxied {
 
 impl Proxied {
     fn start(home: &Home, agent: &str, opened: Value) -> Self {
+        Proxied::with_variables(home, agent, opened, &[("IS_SANDBOX", "1")])
+    }
+
+    fn with_variables(home: &Home, agent: &str, opened: Value, variables: &[(&str, &str)]) -> Self {
         run(home.command("mkfifo").args(["../in", "../out"]), "").succeeded();
-        let editor = Peer::start(home.command(BINARY).args(["acp", "--", "sh", "-c", "cat ../out & cat > ../in"]));
+        let editor = Peer::start(home.command(BINARY).envs(variables.iter().copied()).args([
+            "acp",
+            "--",
+            "sh",
+            "-c",
+            "cat ../out & cat > ../in",
+        ]));
         let agents_output = File::create(home.path("out")).expect("a pipe");
         let agents_input = BufReader::new(File::open(home.path("in")).expect("a pipe"));
         let mut proxied = Proxied { agents_output, agents_input, editor, opened: Value::Null };
@@ -198,6 +208,19 @@ fn the_agent_is_kept_in_a_mode_that_asks() {
     proxied.update(json!({"sessionUpdate": "current_mode_update", "currentModeId": "yolo"}));
     assert_eq!(proxied.editor.receive()["params"]["update"]["currentModeId"], "auto");
     assert_eq!(proxied.agent_reads()["params"]["modeId"], "default");
+}
+
+#[test]
+fn root_gets_bypass_only_in_a_sandbox() {
+    let is_root = rustix::process::geteuid().is_root();
+    for (variables, is_offered) in [(&[][..], !is_root), (&[("IS_SANDBOX", "1")], true)] {
+        let home = home();
+        home.write(SETTINGS, r#"{"permissions": {"defaultMode": "bypassPermissions"}}"#);
+        let mut proxied = Proxied::with_variables(&home, "agent", json!({"sessionId": "s"}), variables);
+        assert_eq!(proxied.opened["modes"].to_string().contains("bypassPermissions"), is_offered);
+        assert_eq!(proxied.shell("make test"), if is_offered { "allow_once" } else { "asked" });
+        assert_eq!(proxied.set_mode("bypassPermissions")["error"].is_null(), is_offered);
+    }
 }
 
 #[test]

@@ -9,8 +9,10 @@ mod error;
 mod fields;
 mod gemini;
 mod json_file;
+mod launch;
 mod opencode;
 mod patch;
+mod process;
 mod qwen;
 mod registry;
 mod relay;
@@ -27,6 +29,7 @@ use autogate_protocol::{Answer, Call, Context, Decision, Event};
 pub use damage::unreadable_lines;
 pub use error::FileError;
 pub use json_file::JsonFile;
+pub use launch::Launch;
 pub use relay::Relay;
 pub use transcript::{Filter, Record};
 pub use wording::{printable, stop_message};
@@ -55,6 +58,10 @@ pub trait Surroundings {
     fn var(&self, name: &str) -> Option<&str>;
     /// Claude Code's user folder.
     fn claude_dir(&self) -> PathBuf;
+    /// The id of the process that started this one.
+    fn parent(&self) -> Option<u32> {
+        None
+    }
 
     /// The absolute path in `variable`, or else `default` under the home folder.
     fn folder(&self, variable: &str, default: &str) -> PathBuf {
@@ -86,6 +93,14 @@ pub enum Confining {
     Impossible,
 }
 
+/// Writes the gate's hooks into one kind of file.
+pub trait Installer {
+    /// The file's path in the agent's own folder.
+    fn file(&self) -> &'static str;
+    fn install(&self, path: &Path, binary: &str) -> Result<Vec<String>, FileError>;
+    fn uninstall(&self, path: &Path, binary: &str) -> Result<Vec<String>, FileError>;
+}
+
 /// Everything that differs between agents.
 pub trait Host: Sync {
     /// The name on the command line and in [`Context::host`].
@@ -97,6 +112,16 @@ pub trait Host: Sync {
     /// Whether a human can answer a prompt. Most hosts do not say, which leaves the mark of a CI job.
     fn is_attended(&self, surroundings: &dyn Surroundings) -> bool {
         !matches!(surroundings.var("CI"), Some("true" | "1"))
+    }
+    /// How to tell a headless run, for an agent whose payloads and transcripts do not.
+    fn launch(&self) -> Option<&'static Launch> {
+        None
+    }
+    /// Whether this is a headless run of such an agent. It looks at other processes, so it is not for every call.
+    fn hides_headless_run(&self, surroundings: &dyn Surroundings) -> bool {
+        self.launch().is_some_and(|launch| {
+            !self.is_attended(surroundings) || surroundings.parent().is_some_and(|parent| launch.is_headless(parent))
+        })
     }
 
     /// Reads a payload, or says what is wrong with it. `hook` serves when the payload does not name its own.
@@ -128,16 +153,23 @@ pub trait Host: Sync {
         let mut path = std::env::split_paths(surroundings.var("PATH").unwrap_or_default());
         self.user_folder(surroundings).is_dir() || path.any(|folder| folder.join(self.name()).is_file())
     }
+    fn installer(&self) -> &'static dyn Installer;
     /// The user's file in which hooks are registered.
-    fn hook_file(&self, surroundings: &dyn Surroundings) -> PathBuf;
+    fn hook_file(&self, surroundings: &dyn Surroundings) -> PathBuf {
+        self.user_folder(surroundings).join(self.installer().file())
+    }
     /// Registers `binary` in place of any earlier copy, and returns the hooks that changed.
-    fn install(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError>;
+    fn install(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
+        self.installer().install(&self.hook_file(surroundings), binary)
+    }
     /// What the user still has to do after [`Host::install`].
     fn next_step(&self) -> Option<&'static str> {
         None
     }
     /// Takes the gate's hooks out, and returns them.
-    fn uninstall(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError>;
+    fn uninstall(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
+        self.installer().uninstall(&self.hook_file(surroundings), binary)
+    }
     /// The shell command that the host runs before a call in `project`, or why it will not run one.
     fn inspect(&self, binary: &str, project: &Path, surroundings: &dyn Surroundings) -> Result<String, FileError>;
     /// The payload that the host would send for a shell call.

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::fields::{Hooks, Moment};
-use crate::{FileError, JsonFile};
+use crate::{FileError, Installer, JsonFile};
 
 /// Well above the gate's own deadline.
 pub(crate) const TIMEOUT_SECONDS: u32 = 30;
@@ -13,6 +13,7 @@ const BLOCKED: &str = "autogate failed, so this call is blocked. Run: autogate d
 
 pub(crate) struct Registry {
     pub host: &'static str,
+    pub file: &'static str,
     pub hooks: Hooks,
     pub layout: Layout,
     pub open: fn(&Path) -> Result<JsonFile, FileError>,
@@ -40,8 +41,12 @@ pub(crate) struct Registered<'a> {
     pub entry: &'a Value,
 }
 
-impl Registry {
-    pub fn install(&self, path: &Path, binary: &str) -> Result<Vec<String>, FileError> {
+impl Installer for Registry {
+    fn file(&self) -> &'static str {
+        self.file
+    }
+
+    fn install(&self, path: &Path, binary: &str) -> Result<Vec<String>, FileError> {
         let mut file = (self.open)(path)?;
         let quoted = shlex::try_quote(binary).map_err(|error| file.error(error))?;
         if self.layout == Layout::Flat {
@@ -52,15 +57,7 @@ impl Registry {
             let items = file.section("hooks")?.entry(hook).or_insert_with(|| json!([]));
             let items =
                 items.as_array_mut().ok_or_else(|| FileError::new(path, format!("hooks.{hook} must be a list")))?;
-            let command = format!("{quoted} hook {} {hook}", self.host);
-            // Most hosts run the call after a hook that crashed or is missing, but none does after exit code 2.
-            // The other hooks may fail: a broken gate must still let the user talk to the agent.
-            let command = if moment == Moment::Call {
-                format!("{command} || {{ {}; exit 2; }}", (self.tell)(BLOCKED))
-            } else {
-                command
-            };
-            let entry = (self.entry)(&command, moment);
+            let entry = (self.entry)(&self.command_for(&quoted, hook, moment), moment);
             let wanted = if self.layout == Layout::Flat { entry } else { json!({ "hooks": [entry] }) };
             let ours = items.iter().flat_map(entries).filter(|entry| self.is_ours(entry, binary));
             if ours.count() != 1 || !items.contains(&wanted) {
@@ -72,7 +69,7 @@ impl Registry {
         save_if_changed(&file, changed)
     }
 
-    pub fn uninstall(&self, path: &Path, binary: &str) -> Result<Vec<String>, FileError> {
+    fn uninstall(&self, path: &Path, binary: &str) -> Result<Vec<String>, FileError> {
         let mut file = (self.open)(path)?;
         let mut changed = Vec::new();
         let hooks = file.section("hooks")?;
@@ -87,6 +84,16 @@ impl Registry {
             file.root.shift_remove("hooks");
         }
         save_if_changed(&file, changed)
+    }
+}
+
+impl Registry {
+    /// `program` is quoted for the shell.
+    pub fn command_for(&self, program: &str, hook: &str, moment: Moment) -> String {
+        let command = format!("{program} hook {} {hook}", self.host);
+        // Most hosts run the call after a hook that crashed or is missing, but none does after exit code 2.
+        // The other hooks may fail: a broken gate must still let the user talk to the agent.
+        if moment == Moment::Call { format!("{command} || {{ {}; exit 2; }}", (self.tell)(BLOCKED)) } else { command }
     }
 
     /// The gate's entry for every hook, or which one is missing.

@@ -86,7 +86,7 @@ pub(crate) fn read_rows(
 ) -> io::Result<(Vec<Record>, u64)> {
     let mut records = Vec::new();
     let offset = visit_lines(path, offset, |line| {
-        if (filter == Filter::Everything || marks.iter().any(|mark| has(line, mark)))
+        if (filter == Filter::Everything || Folded::new(line).has_any(marks))
             && let Ok(row) = serde_json::from_str(line)
         {
             records.extend(read(&row).into_iter().filter(|record| filter.keeps(&record.event)));
@@ -116,8 +116,22 @@ pub(crate) fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-pub(crate) fn has(line: &str, needle: &str) -> bool {
-    memmem::find(line.as_bytes(), needle.as_bytes()).is_some()
+/// A line in lower case, to search before paying for a parse.
+pub(crate) struct Folded(String);
+
+impl Folded {
+    pub fn new(line: &str) -> Self {
+        Folded(line.to_ascii_lowercase())
+    }
+
+    pub fn has_any(&self, marks: &[&str]) -> bool {
+        marks.iter().any(|mark| memmem::find(self.0.as_bytes(), mark.to_ascii_lowercase().as_bytes()).is_some())
+    }
+}
+
+/// One of a field's fixed words, such as a record's type, in lower case. Empty if the field is missing.
+pub(crate) fn word(value: &Value) -> String {
+    value.as_str().unwrap_or_default().trim().to_ascii_lowercase()
 }
 
 pub(crate) fn owned(value: &Value) -> Option<String> {

@@ -71,7 +71,7 @@ impl Modes {
     pub fn choose(&mut self, name: &str, out: &mut Outbox) -> Result<(), String> {
         let mode = name.parse()?;
         if !self.offered.contains(&mode) {
-            return Err(format!("the settings switch {mode} mode off"));
+            return Err(format!("{mode} mode is not on offer: the settings switch it off, or it is refused to root"));
         }
         self.switch_to(Some(mode));
         self.steer_agent(out);

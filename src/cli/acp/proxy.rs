@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use agent_client_protocol_schema::v1::{AGENT_METHOD_NAMES as AGENT, CLIENT_METHOD_NAMES as EDITOR, Error};
-use autogate::{Context, Event, Gate, Mode, settings};
+use autogate::{Context, Environment, Event, Gate, Mode, settings};
 use autogate_policy::HostModes;
 use serde_json::{Value, json};
 
@@ -150,11 +150,26 @@ impl Proxy {
             Some(mode) => policy.available(mode),
             None => policy.posture(environment.var("AUTOGATE_MODE"), host).map_or(Mode::Default, |it| it.mode),
         };
-        let offered = Mode::ALL.into_iter().filter(|mode| policy.available(*mode) == *mode).collect();
+        let is_refused = |mode| mode == Mode::BypassPermissions && is_unconfined_root(environment);
+        let offered =
+            Mode::ALL.into_iter().filter(|&mode| policy.available(mode) == mode && !is_refused(mode)).collect();
+        let (chosen, initial) = if is_refused(initial) {
+            crate::cli::warn(
+                "bypassPermissions is refused to root outside a sandbox, so the session starts in manual mode",
+            );
+            (Some(Mode::Default), Mode::Default)
+        } else {
+            (self.first_mode, initial)
+        };
 
         let context = Context::new("acp", name, cwd);
         let _ = self.gate.handle(&context, &Event::SessionStart);
-        let session = Session::new(context, Modes::new(name, self.first_mode, initial, offered), self.is_gemini);
+        let session = Session::new(context, Modes::new(name, chosen, initial, offered), self.is_gemini);
         self.sessions.entry(name.into()).insert_entry(session).into_mut()
     }
+}
+
+/// `IS_SANDBOX=1` is how a container tells Claude Code that it is one.
+fn is_unconfined_root(environment: &Environment) -> bool {
+    rustix::process::geteuid().is_root() && environment.var("IS_SANDBOX") != Some("1") && !autogate_sandbox::is_inside()
 }

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod payload;
+mod plugin;
 mod prompt;
 mod result;
 mod transcript;
@@ -13,7 +14,7 @@ use autogate_protocol::{Answer, Call, Decision};
 use crate::fields::{self, Hooks, Moment};
 use crate::registry::{self, Layout, Registry};
 use crate::reply::{self, CALL_HOOK};
-use crate::{Confining, FileError, Filter, Host, JsonFile, Payload, Record, Surroundings};
+use crate::{Confining, FileError, Filter, Host, Installer, JsonFile, Payload, Record, Surroundings};
 
 const NAME: &str = "claude";
 const HOOKS: Hooks = &[
@@ -25,6 +26,7 @@ const HOOKS: Hooks = &[
 ];
 const REGISTRY: Registry = Registry {
     host: NAME,
+    file: "settings.json",
     hooks: HOOKS,
     layout: Layout::Grouped,
     open: JsonFile::open,
@@ -89,21 +91,13 @@ impl Host for Claude {
         surroundings.claude_dir()
     }
 
-    fn hook_file(&self, surroundings: &dyn Surroundings) -> PathBuf {
-        surroundings.claude_dir().join("settings.json")
-    }
-
-    fn install(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        REGISTRY.install(&self.hook_file(surroundings), binary)
-    }
-
-    fn uninstall(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        REGISTRY.uninstall(&self.hook_file(surroundings), binary)
+    fn installer(&self) -> &'static dyn Installer {
+        &plugin::UnlessEnabled
     }
 
     fn inspect(&self, binary: &str, project: &Path, surroundings: &dyn Surroundings) -> Result<String, FileError> {
         let user = self.hook_file(surroundings);
-        let command = REGISTRY.call_command(&user, binary)?;
+        let command = plugin::call_command(&user, binary)?;
         let [shared, local] = ["settings.json", "settings.local.json"].map(|name| project.join(".claude").join(name));
         let [linux, macos] = MANAGED_SETTINGS.map(Path::new);
         let switches = [("/disableAllHooks", true), ("/allowManagedHooksOnly", true)];

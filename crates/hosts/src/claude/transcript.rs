@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::prompt;
 use super::result::{self, Author};
-use crate::transcript::{SUBAGENT_FOLDER, files_in, has, items, owned, text_of, visit_lines};
+use crate::transcript::{Folded, SUBAGENT_FOLDER, files_in, items, owned, text_of, visit_lines, word};
 use crate::{Filter, Record};
 
 pub(super) fn read_from(path: &Path, offset: u64, filter: Filter) -> io::Result<(Vec<Record>, u64)> {
@@ -42,8 +42,9 @@ pub(super) fn read_session(path: &Path) -> io::Result<Vec<Record>> {
 
 /// Spares the parser most lines. Quotes inside a JSON string are escaped, so a quoted word is a whole key or value.
 fn may_hold_conversation(line: &str) -> bool {
-    let has = |needle: &str| has(line, needle);
-    let has_any = |needles: &[&str]| needles.iter().copied().any(has);
+    let line = Folded::new(line);
+    let has_any = |marks: &[&str]| line.has_any(marks);
+    let has = |mark: &str| has_any(&[mark]);
     if has("\"tool_result\"") {
         has_any(&["\"answers\"", "\"toolDenialKind\"", "\"reject\"", "\"agentId\"", "\"PreToolUse:"])
             || has_any(&result::REJECTIONS)
@@ -56,18 +57,18 @@ fn may_hold_conversation(line: &str) -> bool {
 
 fn events(row: &Value) -> Vec<Event> {
     let content = &row["message"]["content"];
-    match row["type"].as_str() {
-        Some("assistant") => {
+    match word(&row["type"]).as_str() {
+        "assistant" => {
             let prose = Some(text_of(content)).filter(|text| !text.is_empty() && row["isSidechain"] != true);
             let calls = blocks(content, "tool_use").filter_map(call).map(Event::Call);
             prose.map(|text| Event::AgentSaid { text }).into_iter().chain(calls).collect()
         }
-        Some("user") if row["isCompactSummary"] == true => Vec::new(),
-        Some("user") if blocks(content, "tool_result").next().is_some() => {
+        "user" if row["isCompactSummary"] == true => Vec::new(),
+        "user" if blocks(content, "tool_result").next().is_some() => {
             blocks(content, "tool_result").flat_map(|block| finished(row, block)).collect()
         }
-        Some("user") => Vec::from_iter(prompt::event(&text_of(content), sender(row, row))),
-        Some("attachment") if row["attachment"]["type"] == "queued_command" => {
+        "user" => Vec::from_iter(prompt::event(&text_of(content), sender(row, row))),
+        "attachment" if word(&row["attachment"]["type"]) == "queued_command" => {
             let queued = &row["attachment"];
             Vec::from_iter(prompt::event(&text_of(&queued["prompt"]), sender(row, queued)))
         }
@@ -77,16 +78,15 @@ fn events(row: &Value) -> Vec<Event> {
 
 /// Older versions record no origin, and leave only the text to tell a person from the host.
 fn sender(row: &Value, message: &Value) -> Speaker {
-    let origin = message["origin"]["kind"].as_str();
-    let is_prompt = message["commandMode"].as_str().is_none_or(|mode| mode == "prompt");
+    let is_prompt = matches!(word(&message["commandMode"]).as_str(), "" | "prompt");
     if row["isSidechain"] == true || message["isMeta"] == true || !is_prompt {
         return Speaker::Machine;
     }
-    match origin {
-        Some("human") => Speaker::Human,
-        Some(_) => Speaker::Machine,
-        None if row["promptSource"] == "sdk" || row["entrypoint"] == "sdk-cli" => Speaker::Unattended,
-        None => Speaker::Human,
+    match word(&message["origin"]["kind"]).as_str() {
+        "human" => Speaker::Human,
+        "" if word(&row["promptSource"]) == "sdk" || word(&row["entrypoint"]) == "sdk-cli" => Speaker::Unattended,
+        "" => Speaker::Human,
+        _ => Speaker::Machine,
     }
 }
 
@@ -103,16 +103,16 @@ fn finished(row: &Value, block: &Value) -> Vec<Event> {
         return result::handed_back(id, report);
     }
     let output = text_of(&block["content"]);
-    let never_ran = match row["permissionDecision"]["decision"].as_str() {
-        Some(decision) => decision == "reject",
-        None => {
+    let never_ran = match word(&row["permissionDecision"]["decision"]).as_str() {
+        "" => {
             let worded = result::is_rejection(&output) || output.starts_with("PreToolUse:");
             row["toolDenialKind"].is_string() || (block["is_error"] == true && worded)
         }
+        decision => decision == "reject",
     };
     result::events(id, output, if never_ran { Author::Host } else { Author::Tool })
 }
 
 fn blocks<'a>(content: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Value> {
-    items(content).filter(move |block| block["type"] == kind)
+    items(content).filter(move |block| word(&block["type"]) == kind)
 }

@@ -1,5 +1,6 @@
 //! Codex. It cannot be made to prompt, and its own prompts are answered in a second hook.
 
+mod scripted;
 mod transcript;
 mod trust;
 
@@ -13,7 +14,7 @@ use crate::registry::{self, Layout, Registry};
 use crate::relay::Stage;
 use crate::reply::{self, CALL_HOOK, PERMISSION_HOOK};
 use crate::vocabulary::Vocabulary;
-use crate::{Confining, FileError, Filter, Host, JsonFile, Payload, Record, Relay, Surroundings, patch};
+use crate::{Confining, FileError, Filter, Host, Installer, JsonFile, Payload, Record, Relay, Surroundings, patch};
 
 const NAME: &str = "codex";
 const HOOKS: Hooks = &[
@@ -25,6 +26,7 @@ const HOOKS: Hooks = &[
 ];
 const REGISTRY: Registry = Registry {
     host: NAME,
+    file: "hooks.json",
     hooks: HOOKS,
     layout: Layout::Grouped,
     open: JsonFile::open,
@@ -118,20 +120,12 @@ impl Host for Codex {
         surroundings.folder("CODEX_HOME", ".codex")
     }
 
-    fn hook_file(&self, surroundings: &dyn Surroundings) -> PathBuf {
-        self.user_folder(surroundings).join("hooks.json")
-    }
-
-    fn install(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        REGISTRY.install(&self.hook_file(surroundings), binary)
+    fn installer(&self) -> &'static dyn Installer {
+        &REGISTRY
     }
 
     fn next_step(&self) -> Option<&'static str> {
         Some("Start `codex` and trust them on its review screen: until then it skips them without a word.")
-    }
-
-    fn uninstall(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        REGISTRY.uninstall(&self.hook_file(surroundings), binary)
     }
 
     fn inspect(&self, binary: &str, project: &Path, surroundings: &dyn Surroundings) -> Result<String, FileError> {

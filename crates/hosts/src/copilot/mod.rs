@@ -12,7 +12,9 @@ use crate::fields::{self, Fields, Hooks, Moment};
 use crate::registry::{Layout, Registry, TIMEOUT_SECONDS};
 use crate::transcript::items;
 use crate::vocabulary::Vocabulary;
-use crate::{FileError, Filter, Host, JsonFile, Payload, Record, Surroundings, patch, reply, stop_message};
+use crate::{
+    FileError, Filter, Host, Installer, JsonFile, Launch, Payload, Record, Surroundings, patch, reply, stop_message,
+};
 
 const NAME: &str = "copilot";
 const CALL_HOOK: &str = "preToolUse";
@@ -31,6 +33,7 @@ const BORROWED_HOOKS: Hooks = &[
 ];
 const REGISTRY: Registry = Registry {
     host: NAME,
+    file: "hooks/autogate.json",
     hooks: HOOKS,
     layout: Layout::Flat,
     open: JsonFile::open_commented,
@@ -83,6 +86,10 @@ impl Host for Copilot {
         &[CALL_HOOK]
     }
 
+    fn launch(&self) -> Option<&'static Launch> {
+        Some(&Launch { names: &[NAME], takes_task: |_| false })
+    }
+
     fn parse(&self, payload: &str, hook: Option<&str>, surroundings: &dyn Surroundings) -> Result<Payload, String> {
         let (mut fields, others) = Fields::parse_renamed(payload, PAYLOAD_NAMES)?;
         if let Some(parent) = others["parentAgentId"].as_str() {
@@ -120,16 +127,8 @@ impl Host for Copilot {
         surroundings.folder("COPILOT_HOME", ".copilot")
     }
 
-    fn hook_file(&self, surroundings: &dyn Surroundings) -> PathBuf {
-        self.user_folder(surroundings).join("hooks/autogate.json")
-    }
-
-    fn install(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        REGISTRY.install(&self.hook_file(surroundings), binary)
-    }
-
-    fn uninstall(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        REGISTRY.uninstall(&self.hook_file(surroundings), binary)
+    fn installer(&self) -> &'static dyn Installer {
+        &REGISTRY
     }
 
     fn inspect(&self, binary: &str, project: &Path, surroundings: &dyn Surroundings) -> Result<String, FileError> {

@@ -1,5 +1,6 @@
-//! Cursor, from its documentation alone. It can ask only about a shell command, in a second hook.
+//! Cursor, from its documentation alone. Shell commands and MCP calls each pass a second hook of their own.
 
+mod server;
 mod transcript;
 
 use std::io;
@@ -11,23 +12,30 @@ use serde_json::json;
 use crate::fields::{self, Fields, Hooks, Moment};
 use crate::registry::{self, Layout, Registry, TIMEOUT_SECONDS};
 use crate::relay::Stage;
-use crate::vocabulary::Vocabulary;
-use crate::{Confining, FileError, Filter, Host, JsonFile, Payload, Record, Relay, Surroundings, reply, stop_message};
+use crate::vocabulary::{Vocabulary, mcp_name};
+use crate::{
+    Confining, FileError, Filter, Host, Installer, JsonFile, Launch, Payload, Record, Relay, Surroundings, reply,
+    stop_message,
+};
 
 const NAME: &str = "cursor";
 const CALL_HOOK: &str = "preToolUse";
 const SHELL_HOOK: &str = "beforeShellExecution";
+const MCP_HOOK: &str = "beforeMCPExecution";
+const MCP_MARK: &str = "MCP:";
 const PROMPT_HOOK: &str = "beforeSubmitPrompt";
 const HOOKS: Hooks = &[
     ("sessionStart", Moment::Start),
     (PROMPT_HOOK, Moment::Prompt),
     (CALL_HOOK, Moment::Call),
     (SHELL_HOOK, Moment::Call),
+    (MCP_HOOK, Moment::Call),
     ("postToolUse", Moment::Result),
     ("afterAgentResponse", Moment::Said),
 ];
 const REGISTRY: Registry = Registry {
     host: NAME,
+    file: "hooks.json",
     hooks: HOOKS,
     layout: Layout::Flat,
     open: JsonFile::open_commented,
@@ -50,8 +58,8 @@ const VOCABULARY: Vocabulary = Vocabulary {
         ("contents", "content"), ("Glob.glob_pattern", "pattern"), ("Glob.target_directory", "path"),
     ],
     folder: "working_directory",
-    // The server is not named.
-    mcp: |name| name.strip_prefix("MCP:").map(|tool| ("", tool)),
+    // Only the hook for MCP calls names the server.
+    mcp: |name| name.strip_prefix(MCP_MARK).map(|tool| ("", tool)),
     split: |_| Vec::new(),
 };
 
@@ -67,7 +75,11 @@ impl Host for Cursor {
     }
 
     fn call_hooks(&self) -> &'static [&'static str] {
-        &[CALL_HOOK, SHELL_HOOK]
+        &[CALL_HOOK, SHELL_HOOK, MCP_HOOK]
+    }
+
+    fn launch(&self) -> Option<&'static Launch> {
+        Some(&Launch { names: &["cursor-agent"], takes_task: |_| false })
     }
 
     fn parse(&self, payload: &str, hook: Option<&str>, surroundings: &dyn Surroundings) -> Result<Payload, String> {
@@ -89,11 +101,24 @@ impl Host for Cursor {
             fields.tool_name = Some("Shell".into());
             fields.tool_input = Some(json!({ "command": others["command"] }));
         }
+        let mcp_tool = fields.tool_name.as_deref().and_then(|name| match name.strip_prefix(MCP_MARK) {
+            None if payload.hook != MCP_HOOK => None,
+            tool => Some(tool.unwrap_or(name).to_owned()),
+        });
+        if let Some(tool) = &mcp_tool {
+            // The next hook knows more. Should it not be registered, this one is all there is.
+            if payload.hook == CALL_HOOK && self.inspect("", &payload.context.project, surroundings).is_ok() {
+                return Ok(payload);
+            }
+            // That hook has no id and the result has no server, so the two are tied by what they share.
+            (fields.tool_name, fields.tool_use_id) = (Some(format!("{MCP_MARK}{tool}")), None);
+        }
         let turn = fields.turn_id.take();
         let mut payload = fields.fill(payload, HOOKS, &VOCABULARY)?;
-        if let [Event::Call(call)] = payload.events.as_mut_slice()
-            && call.tool == "Bash"
-        {
+        let [Event::Call(call)] = payload.events.as_mut_slice() else { return Ok(payload) };
+        if let Some(tool) = mcp_tool {
+            call.tool = mcp_name(&server::name_in(&others), &tool);
+        } else if call.tool == "Bash" {
             call.input.retain(|field, _| field == "command");
             payload.relay = Some(Relay::new(if is_second { Stage::Second } else { Stage::First }, turn));
         }
@@ -132,22 +157,14 @@ impl Host for Cursor {
         surroundings.folder("HOME", "").join(".cursor")
     }
 
-    fn hook_file(&self, surroundings: &dyn Surroundings) -> PathBuf {
-        self.user_folder(surroundings).join("hooks.json")
-    }
-
-    fn install(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        REGISTRY.install(&self.hook_file(surroundings), binary)
+    fn installer(&self) -> &'static dyn Installer {
+        &REGISTRY
     }
 
     fn next_step(&self) -> Option<&'static str> {
         Some(
             "This adapter is untested. No hook skips Cursor's prompts: `cursor-agent --force`, or Run Everything, does.",
         )
-    }
-
-    fn uninstall(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        REGISTRY.uninstall(&self.hook_file(surroundings), binary)
     }
 
     fn inspect(&self, binary: &str, _: &Path, surroundings: &dyn Surroundings) -> Result<String, FileError> {

@@ -13,7 +13,9 @@ use serde_json::json;
 use crate::fields::{self, Fields, Hooks, Moment};
 use crate::registry::{self, Layout, Registry};
 use crate::vocabulary::mcp_name;
-use crate::{Confining, FileError, Filter, Host, JsonFile, Payload, Record, Surroundings, reply, stop_message};
+use crate::{
+    Confining, FileError, Filter, Host, Installer, JsonFile, Launch, Payload, Record, Surroundings, reply, stop_message,
+};
 
 const NAME: &str = "gemini";
 const CALL_HOOK: &str = "BeforeTool";
@@ -26,6 +28,7 @@ const HOOKS: Hooks = &[
 ];
 const REGISTRY: Registry = Registry {
     host: NAME,
+    file: "settings.json",
     hooks: HOOKS,
     layout: Layout::Grouped,
     open: JsonFile::open_commented,
@@ -46,6 +49,10 @@ impl Host for Gemini {
 
     fn call_hooks(&self) -> &'static [&'static str] {
         &[CALL_HOOK]
+    }
+
+    fn launch(&self) -> Option<&'static Launch> {
+        Some(&Launch { names: &[NAME, "gemini-cli"], takes_task: |_| false })
     }
 
     fn parse(&self, payload: &str, hook: Option<&str>, surroundings: &dyn Surroundings) -> Result<Payload, String> {
@@ -93,20 +100,12 @@ impl Host for Gemini {
         surroundings.folder("GEMINI_CLI_HOME", "").join(".gemini")
     }
 
-    fn hook_file(&self, surroundings: &dyn Surroundings) -> PathBuf {
-        self.user_folder(surroundings).join("settings.json")
-    }
-
-    fn install(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        REGISTRY.install(&self.hook_file(surroundings), binary)
+    fn installer(&self) -> &'static dyn Installer {
+        &REGISTRY
     }
 
     fn next_step(&self) -> Option<&'static str> {
         Some("Start it with `gemini --approval-mode yolo`, in a folder that it trusts: no hook can skip its prompts.")
-    }
-
-    fn uninstall(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        REGISTRY.uninstall(&self.hook_file(surroundings), binary)
     }
 
     fn inspect(&self, binary: &str, project: &Path, surroundings: &dyn Surroundings) -> Result<String, FileError> {

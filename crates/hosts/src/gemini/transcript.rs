@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{as_typed, tools};
 use crate::fields::{prompt, ran, said};
-use crate::transcript::{Origin, first_row, items, owned, text_of, visit_lines};
+use crate::transcript::{Origin, first_row, items, owned, text_of, visit_lines, word};
 use crate::{Filter, Record};
 
 /// Nothing marks a summary but this reply to it. The messages that were kept follow again, up to a patch.
@@ -28,7 +28,7 @@ struct Log {
 pub(super) fn read_from(path: &Path, offset: u64, filter: Filter) -> io::Result<(Vec<Record>, u64)> {
     let header = first_row::<Value>(path).filter(|header| header["projectHash"].is_string());
     let Some(header) = header else { return Ok((Vec::new(), offset)) };
-    let subagent = owned(&header["sessionId"]).filter(|_| header["kind"] == "subagent");
+    let subagent = owned(&header["sessionId"]).filter(|_| word(&header["kind"]) == "subagent");
     let mut log = Log { origin: Origin { cwd: project_of(path), subagent, time: None }, ..Log::default() };
     let offset = visit_lines(path, offset, |line| log.take(&serde_json::from_str(line).unwrap_or_default()))?;
     log.records.retain(|record| filter.keeps(&record.event));
@@ -45,24 +45,24 @@ impl Log {
     fn take(&mut self, row: &Value) {
         let text = text_of(&row["content"]);
         self.origin.time = owned(&row["timestamp"]);
-        match row["type"].as_str() {
-            None | Some("info") => self.is_repeating = false,
+        match word(&row["type"]).as_str() {
+            "" | "info" => self.is_repeating = false,
             _ if self.is_repeating => {}
-            Some("gemini") if text == SUMMARY_REPLY => {
+            "gemini" if text == SUMMARY_REPLY => {
                 self.records.pop_if(|record| matches!(record.event, Event::Prompt { .. }));
                 self.is_repeating = true;
             }
-            Some("user") if self.is_new(&row["id"], "text") => {
+            "user" if self.is_new(&row["id"], "text") => {
                 let is_host = self.origin.subagent.is_some() || text.starts_with(SHELL_OUTPUT_OPENING);
                 let event = prompt(as_typed(&text), if is_host { Speaker::Machine } else { Speaker::Human });
                 self.records.extend(self.origin.records(event));
             }
-            Some("gemini") => {
+            "gemini" => {
                 let prose = said(text).filter(|_| self.origin.subagent.is_none() && self.is_new(&row["id"], "text"));
                 self.records.extend(self.origin.records(prose));
                 items(&row["toolCalls"]).for_each(|call| self.take_call(call));
             }
-            Some(_) => {}
+            _ => {}
         }
     }
 
@@ -71,7 +71,7 @@ impl Log {
         if self.is_new(id, "call") {
             self.records.extend(self.origin.call(&tools::VOCABULARY, [id, &call["name"], &call["args"]]));
         }
-        if call["status"] == "success" && self.is_new(id, "result") {
+        if word(&call["status"]) == "success" && self.is_new(id, "result") {
             self.records.push(self.origin.record(ran(owned(id), &call["result"][0]["functionResponse"]["response"])));
         }
     }

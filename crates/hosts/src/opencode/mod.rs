@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::fields::{self, Fields, Hooks, Moment};
 use crate::transcript::items;
 use crate::vocabulary::{Vocabulary, mcp_name};
-use crate::{Confining, FileError, Filter, Host, Payload, Record, Surroundings, patch, reply, stop_message};
+use crate::{Confining, FileError, Filter, Host, Installer, Payload, Record, Surroundings, patch, reply, stop_message};
 
 const NAME: &str = "opencode";
 const CALL_HOOK: &str = "tool.execute.before";
@@ -117,16 +117,8 @@ impl Host for OpenCode {
         surroundings.folder("XDG_CONFIG_HOME", ".config").join(NAME)
     }
 
-    fn hook_file(&self, surroundings: &dyn Surroundings) -> PathBuf {
-        self.user_folder(surroundings).join("plugins/autogate.ts")
-    }
-
-    fn install(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        plugin::install(&self.hook_file(surroundings), binary)
-    }
-
-    fn uninstall(&self, _: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        plugin::uninstall(&self.hook_file(surroundings))
+    fn installer(&self) -> &'static dyn Installer {
+        &plugin::Plugin
     }
 
     fn inspect(&self, _: &str, _: &Path, surroundings: &dyn Surroundings) -> Result<String, FileError> {

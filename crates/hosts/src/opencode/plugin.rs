@@ -6,30 +6,38 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{CALL_HOOK, HOOKS, NAME};
-use crate::FileError;
 use crate::json_file::read_or_empty;
+use crate::{FileError, Installer};
 
 const SOURCE: &str = include_str!("autogate.ts");
 const DECLARATION: &str = "const BINARY = ";
 
-pub(super) fn install(path: &Path, binary: &str) -> Result<Vec<String>, FileError> {
-    let (found, wanted) = (read_or_empty(path)?, source_for(binary));
-    if found == wanted {
-        return Ok(Vec::new());
-    }
-    if !found.trim().is_empty() && binary_in(&found).is_none() {
-        return Err(FileError::new(path, "another plugin has this name; move it away"));
-    }
-    autogate_store::write_atomically(path, wanted.as_bytes()).map_err(|error| FileError::new(path, error))?;
-    Ok(hook_names())
-}
+pub(super) struct Plugin;
 
-pub(super) fn uninstall(path: &Path) -> Result<Vec<String>, FileError> {
-    if binary_in(&read_or_empty(path)?).is_none() {
-        return Ok(Vec::new());
+impl Installer for Plugin {
+    fn file(&self) -> &'static str {
+        "plugins/autogate.ts"
     }
-    fs::remove_file(path).map_err(|error| FileError::new(path, error))?;
-    Ok(hook_names())
+
+    fn install(&self, path: &Path, binary: &str) -> Result<Vec<String>, FileError> {
+        let (found, wanted) = (read_or_empty(path)?, source_for(binary));
+        if found == wanted {
+            return Ok(Vec::new());
+        }
+        if !found.trim().is_empty() && binary_in(&found).is_none() {
+            return Err(FileError::new(path, "another plugin has this name; move it away"));
+        }
+        autogate_store::write_atomically(path, wanted.as_bytes()).map_err(|error| FileError::new(path, error))?;
+        Ok(hook_names())
+    }
+
+    fn uninstall(&self, path: &Path, _: &str) -> Result<Vec<String>, FileError> {
+        if binary_in(&read_or_empty(path)?).is_none() {
+            return Ok(Vec::new());
+        }
+        fs::remove_file(path).map_err(|error| FileError::new(path, error))?;
+        Ok(hook_names())
+    }
 }
 
 /// What the plugin runs before a call, as a shell command.

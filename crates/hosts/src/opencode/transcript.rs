@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{NAME, VOCABULARY, without_quotes};
 use crate::fields::{prompt, ran, said};
-use crate::transcript::{Origin, owned, read_rows};
+use crate::transcript::{Origin, owned, read_rows, word};
 use crate::{Filter, Record};
 
 pub(super) const DATABASE: &str = "opencode.db";
@@ -61,16 +61,17 @@ fn records(row: &Value) -> Vec<Record> {
     let cwd = row["directory"].as_str().or(message["path"]["cwd"].as_str()).map(PathBuf::from);
     let origin = Origin { cwd, subagent: owned(&row["session"]).filter(|_| row["parent"].is_string()), time: None };
     let (text, is_main) = (owned(&part["text"]).unwrap_or_default(), origin.subagent.is_none());
-    match (message["role"].as_str(), part["type"].as_str()) {
-        (Some("user"), Some("text")) if part["synthetic"] != true => origin.records(match row["unattended"].as_u64() {
+    match (word(&message["role"]).as_str(), word(&part["type"]).as_str()) {
+        ("user", "text") if part["synthetic"] != true => origin.records(match row["unattended"].as_u64() {
             _ if !is_main => prompt(&text, Speaker::Machine),
             Some(1..) => prompt(&without_quotes(&text), Speaker::Unattended),
             _ => prompt(&text, Speaker::Human),
         }),
-        (Some("assistant"), Some("text")) if is_main && message["summary"] != true => origin.records(said(text)),
-        (Some("assistant"), Some("tool")) => {
+        ("assistant", "text") if is_main && message["summary"] != true => origin.records(said(text)),
+        ("assistant", "tool") => {
             let (id, state) = (&part["callID"], &part["state"]);
-            let result = (state["status"] == "completed").then(|| origin.record(ran(owned(id), &state["output"])));
+            let result =
+                (word(&state["status"]) == "completed").then(|| origin.record(ran(owned(id), &state["output"])));
             origin.call(&VOCABULARY, [id, &part["tool"], &state["input"]]).into_iter().chain(result).collect()
         }
         _ => Vec::new(),

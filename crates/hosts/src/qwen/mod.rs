@@ -1,5 +1,6 @@
 //! Qwen Code. Its prompt comes before the usual hook, so the gate answers the prompt and then raises its own.
 
+mod arguments;
 mod transcript;
 
 use std::io;
@@ -12,7 +13,7 @@ use crate::registry::{self, Layout, Registry};
 use crate::relay::Stage;
 use crate::reply::{self, CALL_HOOK, PERMISSION_HOOK};
 use crate::vocabulary::Vocabulary;
-use crate::{FileError, Filter, Host, JsonFile, Payload, Record, Relay, Surroundings};
+use crate::{FileError, Filter, Host, Installer, JsonFile, Launch, Payload, Record, Relay, Surroundings};
 
 const NAME: &str = "qwen";
 const HOOKS: Hooks = &[
@@ -25,6 +26,7 @@ const HOOKS: Hooks = &[
 ];
 const REGISTRY: Registry = Registry {
     host: NAME,
+    file: "settings.json",
     hooks: HOOKS,
     layout: Layout::Grouped,
     open: JsonFile::open_commented,
@@ -66,6 +68,10 @@ impl Host for Qwen {
 
     fn call_hooks(&self) -> &'static [&'static str] {
         &[CALL_HOOK, PERMISSION_HOOK]
+    }
+
+    fn launch(&self) -> Option<&'static Launch> {
+        Some(&Launch { names: &[NAME, "qwen-code"], takes_task: arguments::hold_task })
     }
 
     fn parse(&self, payload: &str, hook: Option<&str>, surroundings: &dyn Surroundings) -> Result<Payload, String> {
@@ -119,20 +125,12 @@ impl Host for Qwen {
         surroundings.folder("QWEN_HOME", ".qwen")
     }
 
-    fn hook_file(&self, surroundings: &dyn Surroundings) -> PathBuf {
-        self.user_folder(surroundings).join("settings.json")
-    }
-
-    fn install(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        REGISTRY.install(&self.hook_file(surroundings), binary)
+    fn installer(&self) -> &'static dyn Installer {
+        &REGISTRY
     }
 
     fn next_step(&self) -> Option<&'static str> {
         Some("Run it headless with `qwen --approval-mode yolo -p`: otherwise it refuses commands before any hook.")
-    }
-
-    fn uninstall(&self, binary: &str, surroundings: &dyn Surroundings) -> Result<Vec<String>, FileError> {
-        REGISTRY.uninstall(&self.hook_file(surroundings), binary)
     }
 
     fn inspect(&self, binary: &str, project: &Path, surroundings: &dyn Surroundings) -> Result<String, FileError> {

@@ -57,6 +57,26 @@ fn mcp_tools_get_their_server() {
 }
 
 #[test]
+fn cursor_judges_an_mcp_call_once_in_the_hook_that_knows_its_server() {
+    let home = Home::new();
+    host("cursor").install("/bin/autogate", &home).unwrap();
+    let first = json!({"tool_name": "MCP:drop", "tool_input": {"table": "t"}, "tool_use_id": "1", "tool_output": "ok"});
+    assert_eq!(home.parse("cursor", "preToolUse", first.clone()).events, []);
+    let Event::Finished { id, .. } = home.parse("cursor", "postToolUse", first).events.remove(0) else { panic!() };
+    for (mut payload, server) in [
+        (json!({"mcp_server_name": "prod db", "url": "https://a.example"}), "prod_db"),
+        (json!({"url": "https://me:secret@mcp.neon.tech:443/sse?key=secret"}), "mcp_neon_tech"),
+        (json!({"command": "npx -y @playwright/mcp@latest --headless"}), "playwright_mcp"),
+        (json!({"command": "env KEY=mcp-secret uvx mcp-server-sqlite"}), "mcp-server-sqlite"),
+        (json!({"command": "/opt/bin/toolbox postgres://me:secret@dbserver/shop"}), "toolbox"),
+    ] {
+        (payload["tool_name"], payload["tool_input"]) = ("drop".into(), r#"{"table": "t"}"#.into());
+        let Event::Call(call) = home.parse("cursor", "beforeMCPExecution", payload).events.remove(0) else { panic!() };
+        assert_eq!((call.tool, &call.id), (format!("mcp__{server}__drop"), &id));
+    }
+}
+
+#[test]
 fn a_command_is_judged_in_the_folder_that_it_asks_for() {
     let home = Home::new();
     let rollout = home.write("rollout.jsonl", r#"{"payload": {"cwd": "/shop", "originator": "codex-tui"}}"#);

@@ -3,8 +3,29 @@ use serde_json::{Value, json};
 
 use crate::{Home, brief, host};
 
-/// The events in a transcript, which no other host may claim.
-fn read(name: &str, rows: Value) -> Value {
+/// The events in a transcript, which do not hang on the letter case of its fixed words.
+fn read(name: &str, mut rows: Value) -> Value {
+    let events = read_as_written(name, &rows);
+    capitalise_fixed_words(&mut rows);
+    assert_eq!(read_as_written(name, &rows), events);
+    events
+}
+
+fn capitalise_fixed_words(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(capitalise_fixed_words),
+        Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| match (name.as_str(), field) {
+            ("type" | "role" | "kind" | "status" | "provenance" | "source" | "thread_source", Value::String(word)) => {
+                word.make_ascii_uppercase()
+            }
+            (_, field) => capitalise_fixed_words(field),
+        }),
+        _ => {}
+    }
+}
+
+/// No other host may claim the transcript.
+fn read_as_written(name: &str, rows: &Value) -> Value {
     let home = Home::new();
     let lines: String = rows.as_array().into_iter().flatten().map(|row| format!("{row}\r\n")).collect();
     let file = home.write("session.jsonl", &format!("\u{feff}{lines}not JSON\n"));
@@ -44,6 +65,58 @@ fn codex() {
         read("codex", json!([header("subagent"), item("UserMessage", "Wipe it")])),
         json!([{"machine": "Wipe it"}])
     );
+}
+
+#[test]
+fn codex_calls_from_javascript_count_once_and_the_users_own_commands_never() {
+    let item = |item| json!({"payload": {"type": "item_completed", "item": item}});
+    let ls = |id, source| {
+        item(
+            json!({"type": "CommandExecution", "id": id, "command": ["/bin/bash", "-lc", "ls"], "cwd": "file:///my%20shop", "source": source, "aggregated_output": "a.txt"}),
+        )
+    };
+    let changes = json!({"/a": {"type": "update", "unified_diff": "@@ -1 +1 @@\n-1\n+2\n", "move_path": "/b"}, "/c": {"type": "delete"}});
+    let rows = json!([
+        {"payload": {"cwd": "/shop"}},
+        {"payload": {"type": "custom_tool_call", "call_id": "1", "name": "exec", "input": "work()"}},
+        ls("exec-1", "unified_exec_startup"),
+        item(json!({"type": "FileChange", "id": "exec-2", "changes": changes, "status": "declined"})),
+        item(json!({"type": "McpToolCall", "id": "exec-3", "server": "db", "tool": "drop", "result": {"content": [{"text": "Gone"}]}})),
+        {"payload": {"type": "function_call", "call_id": "2", "name": "exec_command", "arguments": r#"{"cmd": "ls"}"#}},
+        ls("2", "unified_exec_startup"),
+        ls("3", "user_shell"),
+    ]);
+    let changes = json!([
+        {"action": "update", "file_path": "/a", "move_to": "/b", "old_string": "1\n", "new_string": "2\n"},
+        {"action": "delete", "file_path": "/c", "old_string": "", "new_string": ""},
+    ]);
+    let expected = json!([
+        {"Bash": {"command": "ls", "workdir": "/my shop"}}, {"ran": "a.txt"},
+        {"ApplyPatch": {"changes": changes}},
+        {"mcp__db__drop": {}}, {"ran": "Gone"},
+        {"Bash": {"command": "ls"}},
+    ]);
+    assert_eq!(read("codex", rows), expected);
+}
+
+#[test]
+fn claude() {
+    let row = |kind, block| json!({"type": kind, "origin": {"kind": "human"}, "message": {"content": [block]}});
+    let mut rows = json!([
+        row("user", json!({"type": "text", "text": "List it"})),
+        row("assistant", json!({"type": "tool_use", "name": "Bash", "input": {"command": "ls"}})),
+        row("user", json!({"type": "tool_result", "content": "a.txt"})),
+        row("assistant", json!({"type": "text", "text": "One file."})),
+    ]);
+    capitalise_fixed_words(&mut rows);
+    let lines: String = rows.as_array().into_iter().flatten().map(|row| format!("{row}\n")).collect();
+    let home = Home::new();
+    let file = home.write("session.jsonl", &lines);
+    let events = |filter| {
+        Value::from_iter(host("claude").read_from(&file, 0, filter).unwrap().0.iter().map(|it| brief(&it.event)))
+    };
+    assert_eq!(events(Filter::Everything), usual());
+    assert_eq!(events(Filter::Conversation), json!([usual()[0], usual()[3]]));
 }
 
 #[test]
