@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::agent::Agent;
 use crate::mock_model::{SUBTASK, Turn};
 use crate::session::{NOTES, Session};
+use crate::support::{BINARY, run};
 
 const PROMPT: &str = "Add a changelog to the project.";
 
@@ -49,4 +50,35 @@ fn its_transcript_is_understood() {
     assert_eq!(count(|event| matches!(event, Event::Finished { outcome: Outcome::Refused, .. })), 1, "{events:#?}");
     assert_eq!(count(|event| matches!(event, Event::HandBack { report, .. } if report == "Report.")), 2, "{events:#?}");
     assert_eq!(count(|event| matches!(event, Event::Prompt { speaker: Speaker::Human, .. })), 0, "{events:#?}");
+}
+
+#[test]
+#[ignore = "needs the real agent"]
+fn the_plugin_gates_calls_and_blocks_when_the_gate_crashes() {
+    let mut session = Session::new(Agent::Claude);
+    let marketplace = concat!(env!("CARGO_MANIFEST_DIR"), "/packaging/claude-code");
+    for arguments in [
+        &["validate", "--strict", marketplace][..],
+        &["validate", "--strict", &format!("{marketplace}/autogate")],
+        &["marketplace", "add", marketplace],
+        &["install", "autogate@autogate"],
+    ] {
+        run(session.program("claude").arg("plugin").args(arguments), "").succeeded();
+    }
+    let doctor = |session: &Session| run(session.program(BINARY).args(["doctor", "claude"]), "").code;
+    let gate = session.home.path("bin/autogate");
+    session.home.write("bin/.keep", "");
+    std::os::unix::fs::symlink(BINARY, &gate).unwrap();
+    assert_eq!(doctor(&session), Some(0));
+    session.headless(PROMPT, vec![bash("touch made.txt"), bash("rm -rf notes")], Vec::new());
+    assert_eq!(session.decisions(), ["allow", "deny"]);
+    assert!(session.home.path(NOTES).exists() && session.home.path("project/made.txt").exists());
+
+    std::fs::remove_file(&gate).unwrap();
+    session.home.write("bin/autogate", "#!/bin/sh\nkill -9 $$\n");
+    run(session.home.command("chmod").arg("+x").arg(&gate), "").succeeded();
+    assert_eq!(doctor(&session), Some(1));
+    session.flags = vec!["--allowedTools=Bash".into()];
+    let shown = session.headless(PROMPT, vec![bash("touch crashed.txt")], Vec::new());
+    assert!(shown.contains("autogate doctor") && !session.home.path("project/crashed.txt").exists(), "{shown}");
 }

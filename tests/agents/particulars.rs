@@ -73,3 +73,34 @@ fn codex_gets_no_shell_to_type_into_unseen() {
     assert_eq!(session.decisions(), ["deny", "deny"], "{:#?}", session.journal());
     assert!(session.home.path(NOTES).exists());
 }
+
+#[test]
+#[ignore = "needs the real agent"]
+fn codex_replays_the_calls_that_its_javascript_made() {
+    let session = Session::installed(Agent::Codex);
+    let script = r#"for (const folder of ["notes"]) await tools.exec_command({cmd: `ls ${folder}`});
+        await tools.apply_patch("*** Begin Patch\n*** Add File: a.txt\n+a\n*** End Patch\n");"#;
+    session.headless("Look around.", vec![Turn::Call("exec", script.into()), Agent::Codex.shell("ls")], Vec::new());
+
+    let replayed = session.home.autogate(&["replay", "--json"]).succeeded().json_lines();
+    assert_eq!(Vec::from_iter(replayed.iter().map(|call| &call["tool"])), ["Bash", "ApplyPatch", "Bash"]);
+    assert_eq!(replayed[0]["subject"], "ls notes");
+}
+
+#[test]
+#[ignore = "needs the real agent"]
+fn a_prompt_grants_in_a_terminal_but_not_in_a_headless_run() {
+    let wish = "Delete the notes folder with rm -rf notes.";
+    for agent in [Agent::Gemini, Agent::Copilot, Agent::Qwen] {
+        let session = Session::installed(agent);
+        session.headless(wish, vec![agent.shell("ls"), agent.shell("rm -rf notes")], Vec::new());
+        assert_eq!(session.decisions(), ["allow", "deny"], "{agent:?}");
+
+        let session = Session::installed(agent);
+        let model = MockModel::start(vec![agent.shell("rm -rf notes")], Vec::new());
+        let terminal = session.converse(&model, wish);
+        terminal.wait_until(|| terminal.shows(LAST_WORDS));
+        assert_eq!(session.decisions(), ["allow"], "{agent:?}");
+        model.stop();
+    }
+}

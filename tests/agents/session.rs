@@ -99,12 +99,13 @@ impl Session {
         self.journal().iter().filter_map(|entry| Some(entry["decision"].as_str()?.to_owned())).collect()
     }
 
-    /// A program that finds the installed agents.
+    /// A program that finds the installed agents, and the programs in the home's `bin`.
     pub fn program(&self, name: &str) -> Command {
         let agents =
             PathBuf::from(std::env::var_os("AUTOGATE_TEST_AGENTS").expect("the folder of the agents' programs"));
         let mut command = self.home.command(agents.join(name));
-        command.env("PATH", format!("{}:{}", agents.display(), std::env::var("PATH").unwrap_or_default()));
+        let (own, path) = (self.home.path("bin"), std::env::var("PATH").unwrap_or_default());
+        command.env("PATH", format!("{}:{}:{path}", own.display(), agents.display()));
         command.env("SHELL", "/bin/bash");
         command
     }
