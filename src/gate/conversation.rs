@@ -89,12 +89,17 @@ impl Turn<'_> {
         self.environment.var("AUTOGATE_TRUST_PROMPT") == Some("1")
     }
 
+    /// Whether the prompts that the host passes off as a human's are those of a headless run.
+    pub(super) fn is_secretly_headless(&self) -> bool {
+        !self.options.dry && super::payload::hides_headless_run(self.context, self.environment)
+    }
+
     fn prompt(&mut self, text: &str, speaker: Speaker, arrival: Arrival) -> Answer {
         let is_human = match speaker {
             Speaker::Machine => return Answer::Nothing,
             _ if arrival == Arrival::Hook && self.context.subagent.is_some() => return Answer::Nothing,
-            Speaker::Human => true,
-            Speaker::Unattended => self.trusts_unattended_prompts(),
+            Speaker::Human if !self.is_secretly_headless() => true,
+            Speaker::Human | Speaker::Unattended => self.trusts_unattended_prompts(),
         };
         self.store_message(text, is_human);
         self.session.hear(text, is_human);

@@ -50,8 +50,10 @@ impl Turn<'_> {
                 .splice(..0, stored.map(|(text, is_human)| if is_human { Seen::User(text) } else { Seen::Task(text) }));
         }
         let trusts_tasks = self.trusts_unattended_prompts();
+        let doubts_user = !trusts_tasks && self.is_secretly_headless();
         let trusted = |seen| match seen {
             Seen::Task(text) if trusts_tasks => Seen::User(text),
+            Seen::User(text) if doubts_user => Seen::Task(text),
             other => other,
         };
         history.into_iter().map(trusted).collect()
