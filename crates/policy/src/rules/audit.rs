@@ -74,7 +74,7 @@ impl Policy {
             }
             _ => wider.includes(rule) || self.includes_paths(wider, rule, purpose),
         };
-        let others = rules.iter().enumerate().filter(|(other, _)| *other != at);
+        let mut others = rules.iter().enumerate().filter(|(other, _)| *other != at);
         others
             .find(|&(other, wider)| includes(wider, rule) && (other < at || !includes(rule, wider)))
             .map(|(_, wider)| wider)
