@@ -66,6 +66,16 @@ impl Environment {
         self.path("CLAUDE_CONFIG_DIR").map_or_else(|| self.home().join(".claude"), Path::to_path_buf)
     }
 
+    /// When the gate runs as Claude Code's plugin: its files, the records that load it, and every place on the `PATH`
+    /// where another program could take the gate's name.
+    pub fn plugin_files(&self) -> Vec<PathBuf> {
+        let Some(plugin) = self.path("CLAUDE_PLUGIN_ROOT") else { return Vec::new() };
+        let records = ["installed_plugins.json", "known_marketplaces.json"];
+        let records = records.map(|name| self.claude_dir().join("plugins").join(name));
+        let path = std::env::split_paths(self.var("PATH").unwrap_or_default());
+        path.map(|folder| folder.join("autogate")).chain(records).chain([plugin.into()]).collect()
+    }
+
     fn xdg(&self, variable: &str, default: &str) -> PathBuf {
         self.path(variable).map_or_else(|| self.home().join(default), Path::to_path_buf).join("autogate")
     }

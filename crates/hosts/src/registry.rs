@@ -88,6 +88,19 @@ impl Installer for Registry {
 }
 
 impl Registry {
+    /// Gemini CLI's, which Qwen Code took over. Its timeouts are in milliseconds.
+    pub const fn like_geminis(host: &'static str, hooks: Hooks) -> Self {
+        Registry {
+            host,
+            file: "settings.json",
+            hooks,
+            layout: Layout::Grouped,
+            open: JsonFile::open_commented,
+            tell: on_stderr,
+            entry: |command, _| json!({ "name": "autogate", "type": "command", "command": command, "timeout": TIMEOUT_SECONDS * 1000 }),
+        }
+    }
+
     /// `program` is quoted for the shell.
     pub fn command_for(&self, program: &str, hook: &str, moment: Moment) -> String {
         let command = format!("{program} hook {} {hook}", self.host);
@@ -167,11 +180,6 @@ pub(crate) fn entry_in_seconds(command: &str, moment: Moment) -> Value {
         entry["onFailure"] = "block".into();
     }
     entry
-}
-
-/// The entry of Gemini CLI and Qwen Code.
-pub(crate) fn entry_in_milliseconds(command: &str, _: Moment) -> Value {
-    json!({ "name": "autogate", "type": "command", "command": command, "timeout": TIMEOUT_SECONDS * 1000 })
 }
 
 /// A group's entries, or the entry that stands in a group's place.

@@ -11,10 +11,10 @@ use autogate_protocol::{Answer, Call, Decision};
 use serde_json::json;
 
 use crate::fields::{self, Fields, Hooks, Moment};
-use crate::registry::{self, Layout, Registry};
+use crate::registry::Registry;
 use crate::vocabulary::mcp_name;
 use crate::{
-    Confining, FileError, Filter, Host, Installer, JsonFile, Launch, Payload, Record, Surroundings, reply, stop_message,
+    Confining, FileError, Filter, Host, Installer, Launch, Payload, Record, Surroundings, reply, stop_message,
 };
 
 const NAME: &str = "gemini";
@@ -26,15 +26,7 @@ const HOOKS: Hooks = &[
     ("AfterTool", Moment::Result),
     ("AfterAgent", Moment::Said),
 ];
-const REGISTRY: Registry = Registry {
-    host: NAME,
-    file: "settings.json",
-    hooks: HOOKS,
-    layout: Layout::Grouped,
-    open: JsonFile::open_commented,
-    tell: registry::on_stderr,
-    entry: registry::entry_in_milliseconds,
-};
+const REGISTRY: Registry = Registry::like_geminis(NAME, HOOKS);
 
 pub(crate) struct Gemini;
 

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use autogate_protocol::{Answer, Call, Decision, Event, Mode, Verdict};
 
 use crate::fields::{self, Fields, Hooks, Moment};
-use crate::registry::{self, Layout, Registry};
+use crate::registry::Registry;
 use crate::relay::Stage;
 use crate::reply::{self, CALL_HOOK, PERMISSION_HOOK};
 use crate::vocabulary::Vocabulary;
-use crate::{FileError, Filter, Host, Installer, JsonFile, Launch, Payload, Record, Relay, Surroundings};
+use crate::{FileError, Filter, Host, Installer, Launch, Payload, Record, Relay, Surroundings};
 
 const NAME: &str = "qwen";
 const HOOKS: Hooks = &[
@@ -24,15 +24,7 @@ const HOOKS: Hooks = &[
     ("PostToolUse", Moment::Result),
     ("PostToolUseFailure", Moment::Result),
 ];
-const REGISTRY: Registry = Registry {
-    host: NAME,
-    file: "settings.json",
-    hooks: HOOKS,
-    layout: Layout::Grouped,
-    open: JsonFile::open_commented,
-    tell: registry::on_stderr,
-    entry: registry::entry_in_milliseconds,
-};
+const REGISTRY: Registry = Registry::like_geminis(NAME, HOOKS);
 #[rustfmt::skip]
 const VOCABULARY: Vocabulary = Vocabulary {
     tools: &[
