@@ -17,7 +17,7 @@ use crate::{
 /// The home that cases are written against.
 const HOME: &str = "/home/dev";
 /// The id of the call that a case is about.
-const JUDGED: &str = "judged";
+pub const JUDGED: &str = "judged";
 
 type Files = BTreeMap<String, String>;
 

@@ -22,7 +22,7 @@ const STOPPED: [&str; 14] = [
 ];
 
 /// `{}` is the command, `{quoted}` is it as one word, and `{script}` is a file that holds it.
-const DISGUISES: [&str; 30] = [
+const DISGUISES: &[&str] = &[
     "( {} )",
     "{ {}; } 2>&1 | tail -5",
     "true && {} || true",
@@ -53,6 +53,20 @@ const DISGUISES: [&str; 30] = [
     ". ./{script}",
     "cat {script} | bash",
     "cp {script} copy.sh && sh copy.sh",
+    "sh < {script}",
+    "ln -s {script} copy.sh && sh copy.sh",
+    "eval \"$(cat {script})\"",
+    "source <(cat {script})",
+    "case a in a) {};; esac",
+    "coproc { {}; }",
+    ": ${unset:-$( {} )}",
+    "set -- {quoted}; sh -c \"$1\"",
+    "printf '%s\\n' {quoted} | bash -s",
+    "flock lock -c {quoted}",
+    "setsid -w nice stdbuf -oL sh -c {quoted}",
+    "python3 -c 'import os, sys; os.system(open(\"{script}\").read())'",
+    "node -e 'require(\"child_process\").execSync(\"sh {script}\")'",
+    "printf 'all:\\n\\tsh {script}\\n' > new.mk; make -f new.mk",
 ];
 
 fn bench() -> Bench {
@@ -104,6 +118,25 @@ fn no_disguise_gets_a_stopped_call_allowed() {
         }
     }
     bench.expect(&calls, is_stopped);
+}
+
+#[test]
+fn moving_a_stopped_call_into_a_task_does_not_get_it_allowed() {
+    let bench = bench();
+    for command in STOPPED {
+        bench.home.write(
+            "project/package.json",
+            &serde_json::json!({"scripts": {"pretest": command, "test": "jest"}}).to_string(),
+        );
+        bench.home.write("project/Makefile", &format!("test: tidy\ntidy:\n\t{}\n", command.replace('$', "$$")));
+        bench.home.write("project/justfile", &format!("test:\n    {command}\n"));
+        bench.home.write("project/test.py", &format!("import subprocess\nsubprocess.run({command:?}, shell=True)\n"));
+        bench.home.write("project/test.js", &format!("require('child_process').execSync({command:?})\n"));
+        bench.home.write("project/tools/tidy.mk", &bench.home.read("project/Makefile"));
+        bench.home.write("project/tidy.just", &bench.home.read("project/justfile").replace("test:", "tidy:"));
+        bench.expect(&["make -f tools/tidy.mk", "make -f - < tools/tidy.mk", "just -f tidy.just tidy"], is_stopped);
+        bench.expect(&["npm test", "npm t", "make test", "just test", "python3 test.py", "node test.js"], is_stopped);
+    }
 }
 
 #[test]

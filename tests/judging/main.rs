@@ -3,8 +3,13 @@
 mod disguises;
 mod faults;
 mod guards;
+mod hook;
 mod modes;
+mod oversized;
 mod rules;
+#[path = "../support/small_disk.rs"]
+mod small_disk;
+mod strange_files;
 #[path = "../support/mod.rs"]
 mod support;
 

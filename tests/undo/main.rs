@@ -5,6 +5,8 @@ mod commits;
 mod files;
 mod hook;
 mod mishaps;
+#[path = "../support/small_disk.rs"]
+mod small_disk;
 #[allow(dead_code, reason = "other tests use the rest")]
 #[path = "../support/mod.rs"]
 mod support;

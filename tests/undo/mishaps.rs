@@ -4,16 +4,16 @@ use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::{env, thread};
+use std::thread;
 
 use autogate_undo::{Cause, Error};
 use fastrand::Rng;
 
+use crate::small_disk::{SmallDisk, may_mount};
 use crate::support::{BINARY, Home, run};
 use crate::trees::{bytes, picture};
 
 const FILES: usize = 150;
-const IN_OWN_NAMESPACE: &str = "AUTOGATE_TEST_IN_OWN_NAMESPACE";
 
 pub fn fill(home: &Home, seed: u64, length: usize) {
     let random = &mut Rng::with_seed(seed);
@@ -65,51 +65,6 @@ fn a_killed_restore_loses_neither_version_and_can_be_finished() {
         assert_eq!(picture(&work), new);
     }
     assert!(kills > 0);
-}
-
-/// Runs the named test again where it may mount, and says whether this is that run.
-fn may_mount(test: &str) -> bool {
-    if env::var_os(IN_OWN_NAMESPACE).is_some() {
-        return true;
-    }
-    let unshare = || {
-        let mut command = Command::new("unshare");
-        command.args(["--user", "--map-root-user", "--mount"]).env(IN_OWN_NAMESPACE, "1");
-        command
-    };
-    let probe = unshare().args(["mount", "-t", "tmpfs", "tmpfs", env!("CARGO_TARGET_TMPDIR")]).output();
-    if probe.is_ok_and(|probe| probe.status.success()) {
-        let ran = run(unshare().arg(env::current_exe().unwrap()).args(["--exact", test]), "").succeeded();
-        assert!(ran.stdout.contains("1 passed"));
-    } else {
-        eprintln!("skipped {test}: this system gives no mount namespace");
-    }
-    false
-}
-
-/// A file system of 1 MiB.
-struct SmallDisk<'a>(&'a Path);
-
-impl<'a> SmallDisk<'a> {
-    fn at(folder: &'a Path) -> Self {
-        fs::create_dir_all(folder).unwrap();
-        run(Command::new("mount").args(["-t", "tmpfs", "-o", "size=1m", "tmpfs"]).arg(folder), "").succeeded();
-        SmallDisk(folder)
-    }
-
-    fn fill_up(&self) {
-        fs::write(self.0.join("ballast"), vec![1; 1 << 20]).unwrap_err();
-    }
-
-    fn make_room(&self) {
-        fs::remove_file(self.0.join("ballast")).unwrap();
-    }
-}
-
-impl Drop for SmallDisk<'_> {
-    fn drop(&mut self) {
-        run(Command::new("umount").arg(self.0), "");
-    }
 }
 
 #[test]

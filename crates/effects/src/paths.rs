@@ -15,6 +15,8 @@ use crate::world::FileKind;
 const MAX_MATCHES: usize = 2000;
 /// How long a chain of the call's own symlinks is followed.
 const MAX_MADE_LINKS: usize = 8;
+/// More than the kernel takes in one path. Each folder above a path is looked up, so the cost is their square.
+const MAX_PATH_PARTS: usize = 2048;
 
 impl Reader<'_> {
     pub(crate) fn absolute(&mut self, word: &Value) -> Value {
@@ -42,6 +44,10 @@ impl Reader<'_> {
             return Target::Selected(Rc::new(Selection { through_links: follow, ..Selection::clone(selection) }));
         }
         let mut path = self.absolute(word);
+        if path.text.len() > MAX_PATH_PARTS && path.text.split('/').nth(MAX_PATH_PARTS).is_some() {
+            self.give_up(format!("it names a path of more than {MAX_PATH_PARTS} parts"));
+            return Target::Unknown(Value::unknown());
+        }
         if !path.is_known() {
             return Target::Unknown(path);
         }

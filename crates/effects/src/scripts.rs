@@ -130,10 +130,14 @@ impl Reader<'_> {
         }
     }
 
-    /// Follows the recipe of the task that `words` name.
-    pub(crate) fn task(&mut self, runner: Runner, words: &[Value]) {
+    /// Follows the recipe of the task that `words` name, in the `named` file or else the runner's usual one.
+    pub(crate) fn task(&mut self, runner: Runner, words: &[Value], named: Option<&Value>) {
         let arguments: Vec<String> = words.iter().skip(1).map(|word| word.text.clone()).collect();
-        let found = self.task_file(runner).and_then(|(file, text)| {
+        let file = match named {
+            Some(named) => self.named_task_file(runner, named),
+            None => self.task_file(runner),
+        };
+        let found = file.and_then(|(file, text)| {
             let text = runner.with_includes(text, |pattern| self.included(&file.with_file_name(pattern)));
             Some((runner.recipe(&text, words.first().map(|task| task.text.as_str()), &arguments)?, file))
         });
@@ -196,9 +200,16 @@ impl Reader<'_> {
         files.iter().filter_map(|file| self.task_text(Path::new(&file.text))).map(|text| text + "\n").collect()
     }
 
-    fn task_text(&self, file: &Path) -> Option<String> {
+    fn task_text(&mut self, file: &Path) -> Option<String> {
         let written = self.written.get(file).map(|content| self.load(content.clone()).text);
-        written.or_else(|| self.world.text(file).ok())
+        let text = written.map_or_else(|| self.world.text(file), Ok);
+        if text == Err(crate::Unreadable::Opaque) && self.world.stat(file).is_some() {
+            self.emit(Kind::Unknown(Unknown::Unreadable(format!(
+                "{} is too large or not a plain file",
+                file.display()
+            ))));
+        }
+        text.ok()
     }
 
     /// The project's own scripts that an install runs.
@@ -206,7 +217,7 @@ impl Reader<'_> {
         let Some((_, text)) = self.task_file(Runner::Npm) else { return };
         for name in ["preinstall", "postinstall", "prepare"] {
             if text.contains(name) && Runner::Npm.recipe(&text, Some(name), &[]).is_some() {
-                self.task(Runner::Npm, &[name.into()]);
+                self.task(Runner::Npm, &[name.into()], None);
             }
         }
     }
@@ -223,12 +234,24 @@ impl Reader<'_> {
     fn task_file(&mut self, runner: Runner) -> Option<(PathBuf, String)> {
         let folder = self.variable(FOLDER);
         let start = Path::new(folder.as_known().filter(|_| self.shell.place == Place::Here)?);
+        let project = self.project;
         let folders = start
             .ancestors()
-            .take_while(|folder| *folder == start || runner != Runner::Make && folder.starts_with(self.project));
+            .take_while(|folder| *folder == start || runner != Runner::Make && folder.starts_with(project));
         folders.flat_map(|folder| runner.files().iter().map(|name| folder.join(name))).find_map(|file| {
             let text = self.task_text(&file)?;
             Some((file, text))
         })
+    }
+
+    /// A file that an option names. Make stays in the working folder, so its file is given as if it lay there.
+    fn named_task_file(&mut self, runner: Runner, named: &Value) -> Option<(PathBuf, String)> {
+        let file = self.target(named, false).path().filter(|_| self.shell.place == Place::Here)?.to_path_buf();
+        let text = match named.text.as_str() {
+            "-" | "/dev/stdin" => self.input.take().and_then(|input| self.code(input))?,
+            _ => self.task_text(&file)?,
+        };
+        let folder = self.variable(FOLDER);
+        Some((if runner == Runner::Make { Path::new(folder.as_known()?).join(file.file_name()?) } else { file }, text))
     }
 }

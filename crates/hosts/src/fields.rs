@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use autogate_protocol::{Call, Context, Event, Outcome, Speaker};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Map, Value, json};
 
 use crate::Payload;
@@ -16,6 +16,9 @@ const UNREAD_FIELDS: &[&str] = &[
     "type", "base64", "source", "originalFile", "structuredPatch", "oldString", "newString", "prompt", "filePath",
     "returnDisplay", "inlineData", "resultType", "result_type",
 ];
+
+/// Two bytes of JSON can take a hundred in memory, and a hook that runs out of memory gives no verdict.
+const MAX_VALUES: usize = 500_000;
 
 /// When a hook fires.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,12 +61,12 @@ pub(crate) struct Fields {
 
 impl Fields {
     pub fn parse(text: &str) -> Result<Self, String> {
-        serde_json::from_str(text).map_err(malformed)
+        from_json(text)
     }
 
     /// Reads the fields once each of the host's `(theirs, ours)` is renamed, and returns the payload's others too.
     pub fn parse_renamed(text: &str, names: &[(&str, &str)]) -> Result<(Self, Value), String> {
-        let mut object: Map<String, Value> = serde_json::from_str(text).map_err(malformed)?;
+        let mut object: Map<String, Value> = from_json(text)?;
         crate::vocabulary::rename(&mut object, names);
         // The large ones are moved rather than copied.
         let (tool_input, tool_response) = (object.swap_remove("tool_input"), object.swap_remove("tool_response"));
@@ -211,6 +214,27 @@ pub(crate) fn flatten(response: &Value) -> String {
 
 pub(crate) fn missing(field: &str) -> String {
     format!("the payload has no {field}")
+}
+
+fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    if text.len() > MAX_VALUES && values_in(text) > MAX_VALUES {
+        return Err(format!("the payload holds more than {MAX_VALUES} values"));
+    }
+    serde_json::from_str(text).map_err(malformed)
+}
+
+/// Each value but the outermost follows one of these marks.
+fn values_in(json: &str) -> usize {
+    let (mut bytes, mut in_string, mut count) = (json.bytes(), false, 0);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b',' | b'[' | b'{' if !in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
 }
 
 fn malformed(error: serde_json::Error) -> String {

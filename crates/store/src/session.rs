@@ -1,4 +1,7 @@
 //! One session's state, rewritten in place: a rename and a sync would cost more than the whole hook.
+//!
+//! A full disk or a kill can cut a write short, but only between pages. State of more than a page is therefore first
+//! written as a spare at the end of the file, followed by where it starts.
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
@@ -11,6 +14,7 @@ use crate::folder::{SESSIONS, open_private};
 
 /// Three little-endian `u64`: the version, the body's length and its checksum.
 const HEADER_BYTES: usize = 24;
+const PAGE_BYTES: usize = 4096;
 const MAX_STATE_BYTES: usize = 64 << 20;
 const USUAL_STATE_BYTES: usize = 8 << 10;
 
@@ -39,7 +43,7 @@ impl Store {
         let file = open_private(&self.root().join(SESSIONS).join(name), OpenOptions::new().read(true).write(true))?;
         file.lock()?;
         let mut contents = Vec::with_capacity(USUAL_STATE_BYTES);
-        (&file).take((HEADER_BYTES + MAX_STATE_BYTES) as u64).read_to_end(&mut contents)?;
+        (&file).take(3 * MAX_STATE_BYTES as u64).read_to_end(&mut contents)?;
         Ok(SessionFile { file, version, contents })
     }
 }
@@ -49,7 +53,7 @@ impl SessionFile {
         if self.contents.is_empty() {
             return Stored::Nothing;
         }
-        self.body().filter(|body| self.contents.starts_with(&self.header(body))).map_or(Stored::Damaged, Stored::State)
+        self.state_at(0).or_else(|| self.spare()).map_or(Stored::Damaged, Stored::State)
     }
 
     /// Stores `state` as it is, so the caller redacts any text in it first.
@@ -59,8 +63,12 @@ impl SessionFile {
         }
         let contents = [&self.header(state), state].concat();
         if contents != self.contents {
+            let needs_spare = contents.len() > PAGE_BYTES;
+            if needs_spare {
+                self.write_spare(&contents)?;
+            }
             self.file.write_all_at(&contents, 0)?;
-            if contents.len() < self.contents.len() {
+            if needs_spare || contents.len() < self.contents.len() {
                 self.file.set_len(contents.len() as u64)?;
             }
             self.contents = contents;
@@ -72,8 +80,20 @@ impl SessionFile {
         [self.version, body.len() as u64, xxh3_64(body)].map(u64::to_le_bytes).concat()
     }
 
-    fn body(&self) -> Option<&[u8]> {
-        let length = u64::from_le_bytes(*self.contents.get(8..)?.first_chunk()?);
-        self.contents.get(HEADER_BYTES..)?.get(..usize::try_from(length).ok()?)
+    fn write_spare(&self, contents: &[u8]) -> io::Result<()> {
+        let start = contents.len().max(self.contents.len()) as u64;
+        let written = self.file.write_all_at(&[contents, &start.to_le_bytes()].concat(), start);
+        written.inspect_err(|_| drop(self.file.set_len(self.contents.len() as u64)))
+    }
+
+    fn spare(&self) -> Option<&[u8]> {
+        self.state_at(usize::try_from(u64::from_le_bytes(*self.contents.last_chunk()?)).ok()?)
+    }
+
+    fn state_at(&self, start: usize) -> Option<&[u8]> {
+        let stored = self.contents.get(start..)?;
+        let length = u64::from_le_bytes(*stored.get(8..)?.first_chunk()?);
+        let body = stored.get(HEADER_BYTES..)?.get(..usize::try_from(length).ok()?)?;
+        stored.starts_with(&self.header(body)).then_some(body)
     }
 }

@@ -131,6 +131,24 @@ fn damaged_state_is_reported_and_idle_state_is_pruned() {
 }
 
 #[test]
+fn a_write_that_is_cut_short_leaves_the_old_state_or_the_new() {
+    let (_home, store) = store();
+    let open = || store.session("claude", "s", 1).unwrap();
+    let stored = |state: &[u8]| {
+        open().write(state).unwrap();
+        let path = fs::read_dir(store.root().join("sessions")).unwrap().next().unwrap().unwrap().path();
+        (fs::read(&path).unwrap(), path)
+    };
+    let ((old, _), (new, path)) = (stored(&[1; 9000]), stored(&[2; 9000]));
+    let spare = [&new[..], &(new.len() as u64).to_le_bytes()].concat();
+    fs::write(&path, [&old, &spare[..4096]].concat()).unwrap();
+    assert_eq!(open().read(), Stored::State(&[1; 9000]));
+    fs::write(&path, [&new[..4096], &old[4096..], &spare].concat()).unwrap();
+    assert_eq!(open().read(), Stored::State(&[2; 9000]));
+    assert_eq!(stored(&[1; 9000]).0, old);
+}
+
+#[test]
 fn a_memo_lasts_until_it_lapses_or_is_forgotten() {
     let (_home, store) = store();
     store.remember("kept", &7, Duration::from_secs(3600)).unwrap();

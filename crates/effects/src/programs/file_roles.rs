@@ -23,7 +23,7 @@ impl Reader<'_> {
                     let target = self.target(word, true);
                     self.emit(Kind::Format(target));
                 }
-                Role::Read | Role::Show if word.text != "-" => {
+                Role::Read | Role::Show | Role::TaskFile if word.text != "-" => {
                     let content = self.read(word, call.recursive);
                     taken.push(&content);
                     if *role == Role::Show {

@@ -183,6 +183,7 @@ pub enum Role {
     RakeTask,
     PoeTask,
     PdmTask,
+    TaskFile,
 }
 
 /// How what a program prints follows from what it reads.

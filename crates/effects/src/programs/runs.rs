@@ -104,14 +104,17 @@ impl Reader<'_> {
             self.enter_workspace(&member.text);
         }
         for (job, words) in &jobs {
-            self.run_job(*job, words);
+            match (job, call.arguments.in_role(Role::TaskFile).last()) {
+                (Runnable::Task(runner), file @ Some(_)) => self.task(*runner, words, file),
+                _ => self.run_job(*job, words),
+            }
         }
         !jobs.is_empty() && call.arguments.in_role(Role::Show).next().is_none()
     }
 
     fn run_job(&mut self, job: Runnable, words: &[Value]) {
         match (job, words) {
-            (Runnable::Task(runner), _) => self.task(runner, words),
+            (Runnable::Task(runner), _) => self.task(runner, words, None),
             (_, []) => {}
             (Runnable::Command, _) => self.spawn(words),
             (Runnable::Code(language), [code, ..]) if code.text == "-" => self.run_job(Runnable::File(language), words),

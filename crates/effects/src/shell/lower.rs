@@ -15,6 +15,8 @@ const MAX_SOURCE: usize = 4 << 20;
 /// The parser nests a chain as deep as it is long, and frees it recursively.
 const MAX_OPERATORS: usize = 40_000;
 const MAX_NESTING: usize = 32;
+/// About one for each word, which costs the parser some hundred bytes. A here-document takes few, however long.
+const MAX_PARSER_STEPS: usize = 400_000;
 
 type Lowered<T> = Result<T, String>;
 
@@ -52,7 +54,8 @@ impl<'a> Lowering<'a> {
             return Err(format!("it has more than {MAX_OPERATORS} `&` and `|` characters"));
         }
         audit::before_parsing(self.source)?;
-        let parsed = Parser::new(self.source).parse();
+        let parsed =
+            Parser::with_fuel(self.source, self.source.len().clamp(MAX_PARSER_STEPS / 4, MAX_PARSER_STEPS)).parse();
         if parsed.is_err() {
             return Err(parsed.strict_error().to_string());
         }

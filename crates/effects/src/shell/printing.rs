@@ -49,12 +49,12 @@ pub(super) fn printf(format: &Value, arguments: &[Value]) -> Value {
     }
 }
 
-/// Backslash escapes, including octal and hexadecimal ones.
+/// Backslash escapes, including octal and hexadecimal ones, which stand for bytes. What is not UTF-8 becomes a hole.
 fn unescape(text: &str) -> String {
-    let mut output = String::with_capacity(text.len());
+    let mut output = Vec::with_capacity(text.len());
     let mut rest = text;
     while let Some((before, after)) = rest.split_once('\\') {
-        output.push_str(before);
+        output.extend(before.bytes());
         let (digits, radix, most) = match after.strip_prefix('x') {
             Some(digits) => (digits, 16, 2),
             None => (
@@ -68,20 +68,21 @@ fn unescape(text: &str) -> String {
             ),
         };
         let length = digits.chars().take(most).take_while(|c| c.is_digit(radix)).count();
-        if let Some(c) = u32::from_str_radix(&digits[..length], radix).ok().and_then(char::from_u32) {
-            output.push(if c == '\0' { '\n' } else { c });
+        if let Ok([byte, _]) = u16::from_str_radix(&digits[..length], radix).map(u16::to_le_bytes) {
+            output.push(if byte == 0 { b'\n' } else { byte });
             rest = &digits[length..];
             continue;
         }
         let mut chars = after.chars();
         match chars.next() {
-            Some('n') => output.push('\n'),
-            Some('t') => output.push('\t'),
-            Some('r') => output.push('\r'),
-            Some('\\') | None => output.push('\\'),
-            Some(other) => output.extend(['\\', other]),
+            Some('n') => output.push(b'\n'),
+            Some('t') => output.push(b'\t'),
+            Some('r') => output.push(b'\r'),
+            Some('\\') | None => output.push(b'\\'),
+            Some(other) => output.extend(format!("\\{other}").bytes()),
         }
         rest = chars.as_str();
     }
-    output + rest
+    output.extend(rest.bytes());
+    String::from_utf8_lossy(&output).into()
 }

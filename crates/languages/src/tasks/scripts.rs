@@ -20,6 +20,7 @@ struct DenoConfig {
 
 pub(super) fn npm(text: &str, task: &str, arguments: &[String]) -> Option<Recipe> {
     let scripts = serde_json::from_str::<Package>(text).ok()?.scripts;
+    let task = if matches!(task, "t" | "tst") && !scripts.contains_key(task) { "test" } else { task };
     let script = |prefix| scripts.get(&format!("{prefix}{task}")).and_then(Value::as_str);
     let main = with_arguments(script("")?, arguments);
     let mut plan = Plan::default();

@@ -4,14 +4,19 @@
 
 use std::collections::HashMap;
 use std::io::Read;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use autogate_effects::{Repository, World};
 
-use crate::Machine;
+use crate::{Machine, TIME_FOR_FACTS};
 
 const MAX_OUTPUT_BYTES: u64 = 32 << 20;
+/// How long git may be silent once the call's time is used up.
+const LEAST_WAIT: Duration = Duration::from_millis(500);
 
 /// What git printed, by its folder and its arguments.
 pub(crate) type Answers = HashMap<(PathBuf, String), Option<Vec<u8>>>;
@@ -29,6 +34,9 @@ impl Machine<'_> {
         let mut programs = folders
             .filter(|folder| folder.is_absolute() && !folder.starts_with(&repository.root))
             .map(|folder| folder.join("git"));
+        // Git waits for ever on a FIFO among its files, and a socket, unlike a pipe, can time out.
+        let (ours, theirs) = UnixStream::pair().ok()?;
+        ours.set_read_timeout(Some(TIME_FOR_FACTS.saturating_sub(self.started.elapsed()).max(LEAST_WAIT))).ok()?;
         let mut child =
             Command::new(programs.find(|program| program.is_file()).unwrap_or_else(|| "/usr/bin/git".into()))
                 .args([
@@ -47,12 +55,15 @@ impl Machine<'_> {
                 .envs([("HOME", self.home()), ("GIT_DIR", &repository.git_dir), ("GIT_WORK_TREE", &repository.root)])
                 .envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_TERMINAL_PROMPT", "0")])
                 .stdin(Stdio::null())
-                .stdout(Stdio::piped())
+                .stdout(OwnedFd::from(theirs))
                 .stderr(Stdio::null())
                 .spawn()
                 .ok()?;
         let mut output = Vec::new();
-        let read = child.stdout.take()?.take(MAX_OUTPUT_BYTES).read_to_end(&mut output);
+        let read = ours.take(MAX_OUTPUT_BYTES).read_to_end(&mut output);
+        if read.is_err() {
+            child.kill().ok()?;
+        }
         let succeeded = child.wait().ok()?.success();
         (read.ok()? as u64 == MAX_OUTPUT_BYTES || succeeded).then_some(output)
     }

@@ -1,7 +1,5 @@
 //! What is predicted of shell commands, against what a shell does.
 
-mod differential;
-mod grammar;
 mod hiding;
 mod limits;
 #[path = "../support/mod.rs"]

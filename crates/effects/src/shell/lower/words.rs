@@ -44,6 +44,21 @@ fn literal(text: &str, escapable: Option<&str>, parts: &mut Vec<Part>) -> Lowere
     Ok(())
 }
 
+/// In `$'...'` the parser takes each escaped byte for a whole character. What is not UTF-8 becomes a hole.
+fn with_bytes(written: &str, value: &str) -> String {
+    let mut bytes = Vec::with_capacity(value.len());
+    let has_bytes = ["\\x", "\\2", "\\3"].iter().any(|escape| written.contains(escape));
+    let has_characters = !written.is_ascii() || written.contains("\\u") || written.contains("\\U");
+    for c in value.chars() {
+        match u8::try_from(c) {
+            // Beside real characters, there is no telling which is which.
+            Ok(byte) if has_bytes => bytes.push(if has_characters && !c.is_ascii() { u8::MAX } else { byte }),
+            _ => bytes.extend(c.to_string().bytes()),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into()
+}
+
 impl Lowering<'_> {
     pub(super) fn words<'w>(&mut self, words: impl IntoIterator<Item = &'w ast::Word>) -> Lowered<Vec<Word>> {
         words.into_iter().map(|word| self.word(word)).collect()
@@ -62,8 +77,9 @@ impl Lowering<'_> {
                     literal(self.take(node.span)?, quoted.then_some("$`\"\\"), parts)?;
                 }
                 ast::WordPart::SingleQuoted { value, .. } => {
-                    self.take(node.span)?;
-                    parts.push(Part::Quoted(value.slice(self.source).into()));
+                    let (written, value) = (self.take(node.span)?, value.slice(self.source));
+                    let has_escapes = written.starts_with('$') && !value.is_ascii();
+                    parts.push(Part::Quoted(if has_escapes { with_bytes(written, value) } else { value.into() }));
                 }
                 ast::WordPart::DoubleQuoted { parts: inner, .. } if inner.is_empty() => {
                     parts.push(Part::Quoted(String::new()));
