@@ -47,6 +47,7 @@ fn commands() {
     for (rule, line, expected) in [
         ("Bash(npm test)", "npm test", BOTH),
         ("Bash(npm test)", "npm test --watch", NEITHER),
+        ("Bash(npm\u{a0}test)", "npm test", BOTH),
         ("Bash(ls *)", "ls", BOTH),
         ("Bash(ls *)", "ls -la", BOTH),
         ("Bash(ls:*)", "ls", BOTH),
@@ -113,6 +114,8 @@ fn paths() {
         ("Read(.env)", "/p/a/.env", BOTH),
         ("Read(.env)", "/.env", NEITHER),
         ("Read(.env)", "/p/.ENV", ONLY_DENY),
+        ("Read(cafe\u{301}*)", "/p/caf\u{e9}.md", ONLY_DENY),
+        ("Read(caf\u{e9}/**)", "/p/cafe\u{301}/a", ONLY_DENY),
         ("Read(./.env)", "/p/.env", BOTH),
         ("Read(/etc/**)", "/etc/hosts", NEITHER),
         ("Read(/etc/**)", "/p/etc/hosts", BOTH),

@@ -1,8 +1,11 @@
 //! Gitignore's patterns for one name in a path: `*`, `?`, `[a-z]` and `\` escapes.
 
+use unicode_normalization::UnicodeNormalization;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Case {
     Exact,
+    /// Also whether an accent is part of its letter or follows it, which macOS ignores as it does case.
     Any,
 }
 
@@ -54,7 +57,14 @@ pub fn is_valid(pattern: &str) -> bool {
 }
 
 /// A pattern always matches its own text, so a folder called `[id]` needs no escapes.
-pub fn matches(mut pattern: &str, mut name: &str, case: Case) -> bool {
+pub fn matches(pattern: &str, name: &str, case: Case) -> bool {
+    let composed = |text: &str| text.nfc().collect::<String>();
+    let may_have_accents = || case == Case::Any && !pattern.is_ascii() && !name.is_ascii();
+    matches_as_spelled(pattern, name, case)
+        || may_have_accents() && matches_as_spelled(&composed(pattern), &composed(name), case)
+}
+
+fn matches_as_spelled(mut pattern: &str, mut name: &str, case: Case) -> bool {
     if case.same(pattern, name) {
         return true;
     }

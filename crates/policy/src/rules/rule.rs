@@ -7,6 +7,8 @@ use std::sync::Arc;
 use super::glob;
 use crate::Origin;
 
+const NO_BREAK_SPACE: char = '\u{a0}';
+
 /// The list that a rule is in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -104,6 +106,9 @@ pub(crate) fn split_rule(text: &str) -> Result<(Range<usize>, Option<Range<usize
 impl Rule {
     /// Fails, saying why, for a rule that can have no effect.
     pub(crate) fn parse(text: String, purpose: Purpose, origin: Arc<Origin>) -> Result<Rule, String> {
+        // A command that is pasted from a web page may have no-break spaces between its words.
+        let is_pasted = text.contains(NO_BREAK_SPACE) && Tool::named(&text[split_rule(&text)?.0]).is_shell();
+        let text = if is_pasted { text.replace(NO_BREAK_SPACE, " ") } else { text };
         let (name, specifier) = split_rule(&text)?;
         let rule = Rule { tool: Tool::named(&text[name.clone()]), text, name, specifier, origin };
         match rule.flaw(purpose) {
