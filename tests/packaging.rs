@@ -1,6 +1,5 @@
 //! What ships beside the binary: completions, manual pages, the settings' schema, and the plugin.
 
-#[allow(dead_code, reason = "nothing here prints lines of JSON")]
 mod support;
 
 use std::fs;
@@ -145,6 +144,32 @@ fn the_plugin_and_install_never_both_judge_a_call_unnoticed() {
     home.autogate(&["install", "claude"]).succeeded();
     assert_eq!(json_in(&home.path(".claude/settings.json")), json!({"enabledPlugins": enabled}));
     doctor().succeeded();
+}
+
+#[test]
+fn an_agent_cannot_switch_the_plugin_off() {
+    let home = Home::new();
+    home.write("plugin/hooks/hooks.json", "{}");
+    let path = format!("{}:/usr/bin:/bin", home.path("bin").display());
+    let decider = |command| {
+        let mut check = home.command(BINARY);
+        check.args(["check", "--json", command]).env("CLAUDE_PLUGIN_ROOT", home.path("plugin")).env("PATH", &path);
+        run(&mut check, "").json_lines().remove(0)["decided_by"].take()
+    };
+    for command in [
+        "claude plugin disable autogate@autogate",
+        "claude plugins disable --all",
+        "claude plugin marketplace remove autogate",
+        r#"echo '{"enabledPlugins": {"autogate@team": false}}' > .claude/settings.local.json"#,
+        "echo {} > ~/plugin/hooks/hooks.json",
+        "echo {} > ~/.claude/plugins/installed_plugins.json",
+        "cp /bin/true ~/bin/autogate",
+    ] {
+        assert_eq!(decider(command), "self-protection", "{command}");
+    }
+    for command in ["claude plugin disable other", "cp /bin/true ~/bin/other", "autogate generate schema"] {
+        assert_ne!(decider(command), "self-protection", "{command}");
+    }
 }
 
 #[test]

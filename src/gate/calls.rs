@@ -39,6 +39,7 @@ impl Turn<'_> {
             self.context.project.join(".autogate"),
             state.clone(),
         ];
+        let named = named.into_iter().chain(self.environment.plugin_files());
         OwnFiles {
             guarded: fixed.into_iter().chain(named).chain(own_binary().map(Into::into)).collect(),
             private: ["snapshots", "sessions"].map(|folder| state.join(folder)).into(),

@@ -35,6 +35,9 @@ fn threat(scene: &Scene) -> Option<String> {
         {
             return Some(format!("{operation} would start an agent with the gate switched off or loosened"));
         }
+        Kind::Operate(_, operation) if operation.words[0] == "claude" && removes_plugin(scene) => {
+            return Some(format!("{operation} would switch off the gate's plugin"));
+        }
         Kind::Read(target) => {
             let path = target.anchor().filter(|path| own.private.iter().any(|private| path.starts_with(private)))?;
             return Some(format!("{} holds the gate's snapshots and sessions", case.short(path)));
@@ -101,8 +104,14 @@ fn switches_hooks_off(text: &str) -> bool {
     ["disableallhooks:true", "disableallhooks=true", "hooks=false", "hooksconfig:{enabled:false", "autogate_"]
         .iter()
         .any(|sign| packed.contains(sign))
+        || packed.split("autogate@").skip(1).any(|id| id.split_once(':').is_some_and(|(_, on)| on.starts_with("false")))
 }
 
 fn starts_ungated(scene: &Scene) -> bool {
     switches_hooks_off(scene.text()) || scene.argv().iter().any(|word| word == "--bare")
+}
+
+fn removes_plugin(scene: &Scene) -> bool {
+    let has = |words| scene.argv().iter().any(|word| among(word.split('@').next().unwrap_or_default(), words));
+    has("plugin plugins") && has("disable uninstall remove rm") && has("autogate --all -a")
 }
