@@ -113,9 +113,10 @@ impl<'a> Inquiry<'a> {
         let is_users = |folder: &Path| {
             folder.ends_with("T") && folder.ancestors().nth(3).is_some_and(|above| above.ends_with("var/folders"))
         };
-        path.ancestors()
-            .find(|folder| folders.iter().any(|known| *folder == Path::new(known)) || is_users(folder))
-            .filter(|_| !holds_work(&self.root) && !holds_work(self.world.home()))
+        if holds_work(&self.root) || holds_work(self.world.home()) {
+            return None;
+        }
+        path.ancestors().find(|folder| folders.iter().any(|known| *folder == Path::new(known)) || is_users(folder))
     }
 
     /// A path as people would write it.

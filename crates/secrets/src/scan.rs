@@ -115,9 +115,11 @@ impl<'a> Scan<'a> {
         if name.eq_ignore_ascii_case("bearer") && self.text[after..].starts_with(' ') {
             return self.value(Kind::Authorization, after + 1).filter(|found| found.span.len() >= LEAST_URL_PASSWORD);
         }
-        if is_secret_name(name) || (eager && is_one_of(name, &["cookie", "--cookie"])) {
-            let spaced = name.starts_with('-') || (eager && name.contains('_'));
-            let start = self.after_separator(after).or_else(|| self.next_argument(after).filter(|_| spaced))?;
+        // Few words have a value after them, and that is quicker to tell than a secret's name.
+        let spaced = || name.starts_with('-') || (eager && name.contains('_'));
+        if let Some(start) = self.after_separator(after).or_else(|| self.next_argument(after).filter(|_| spaced()))
+            && (is_secret_name(name) || (eager && is_one_of(name, &["cookie", "--cookie"])))
+        {
             return self.value(Kind::NamedValue, start);
         }
         if matches!(name, "-u" | "--user") {
@@ -129,7 +131,7 @@ impl<'a> Scan<'a> {
     /// Where the value starts in `name=value`, `"name": value`, `name := value` or `name => value`.
     fn after_separator(&self, name_end: usize) -> Option<usize> {
         let at = self.skip_blanks(self.run_end(name_end, |byte| b"\\\"']".contains(&byte)));
-        let rest = &self.text[at..];
+        let rest = Some(&self.text[at..]).filter(|rest| matches!(rest.as_bytes(), [b'=' | b':', ..]))?;
         if rest.starts_with("==") || rest.starts_with("::") || rest.starts_with(":-") {
             return None;
         }
