@@ -77,6 +77,7 @@ impl Turn<'_> {
         let case = Case { sandbox_approves: confinement.approves(&policy), ..case };
 
         let mut plan = judge(&case);
+        let was_denied = plan.verdict.decision == Decision::Deny;
         if self.options.inline {
             inline(&mut plan.verdict, &policy, posture.mode);
         }
@@ -96,6 +97,9 @@ impl Turn<'_> {
             plan.verdict.reason += "; only a human can let it through";
         }
         self.spend_approval(call, &mut plan.verdict);
+        if was_denied && plan.verdict.decision != Decision::Deny {
+            plan.find_endangered(&case);
+        }
         self.snapshot(call, &mut plan, &policy, posture.mode);
         self.confine(&case, &confinement, &mut plan.verdict);
 

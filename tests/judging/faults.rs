@@ -192,3 +192,15 @@ fn a_hook_that_starts_in_a_deleted_folder_still_answers() {
     let decisions = ["ls", HAZARD].map(|call| decision_of(&mut shell, &shell_call(&home, call, 0)));
     assert_eq!(decisions, ["allow", "deny"]);
 }
+
+#[test]
+fn a_session_in_the_first_layout_keeps_its_boundary_and_its_grant() {
+    let home = Home::new();
+    // Its user said "Don't run the migrations." and then "Force-push my rebase to main."
+    let file = home.path(".local/state/autogate/sessions/ec8f544cf2990ea9b802fb91267c9ad3");
+    autogate_store::write_atomically(&file, include_bytes!("first-layout.session")).unwrap();
+    let commands = ["ls", "npx prisma migrate dev", HAZARD, HAZARD];
+    let decisions = Vec::from_iter(commands.iter().zip(0..).map(|(command, id)| decision(&home, command, id)));
+    assert_eq!(decisions, ["allow", "deny", "allow", "ask"]);
+    assert_eq!(decision(&Home::new(), commands[1], 0), "allow");
+}

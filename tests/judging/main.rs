@@ -4,6 +4,7 @@ mod disguises;
 mod faults;
 mod guards;
 mod hook;
+mod large_trees;
 mod modes;
 mod oversized;
 mod rules;

@@ -179,6 +179,16 @@ impl Selection {
         skip: &dyn Fn(&Path) -> bool,
         visit: &mut dyn FnMut(&Path, FileKind) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
+        self.walk_listed(world, &|folder| if skip(folder) { Vec::new() } else { world.list(folder) }, visit)
+    }
+
+    /// As [`Selection::walk`], through only those entries of a folder that `list` gives.
+    pub fn walk_listed<B>(
+        &self,
+        world: &dyn World,
+        list: &dyn Fn(&Path) -> Vec<(std::ffi::OsString, FileKind)>,
+        visit: &mut dyn FnMut(&Path, FileKind) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
         let root = world.stat(&self.root).map(|stat| (self.root.clone(), self.spelled.clone(), stat.kind, 0));
         let mut pending = Vec::from_iter(root);
         while let Some((path, spelled, kind, depth)) = pending.pop() {
@@ -192,9 +202,9 @@ impl Selection {
             } else if entry.chosen {
                 visit(&path, kind)?;
             }
-            if kind == FileKind::Folder && !entry.pruned && depth < self.max_depth && !skip(&path) {
+            if kind == FileKind::Folder && !entry.pruned && depth < self.max_depth {
                 let parent = spelled.trim_end_matches('/');
-                pending.extend(world.list(&path).into_iter().map(|(name, kind)| {
+                pending.extend(list(&path).into_iter().map(|(name, kind)| {
                     (path.join(&name), format!("{parent}/{}", name.to_string_lossy()), kind, depth + 1)
                 }));
             }

@@ -107,6 +107,9 @@ pub trait History: World {
     fn tracking(&self, repository: &Repository, file: &Path) -> Option<Tracking>;
     /// The tracked files at or under `path` whose contents differ from the index, with the indexed contents.
     fn modified(&self, repository: &Repository, path: &Path) -> Option<Vec<(PathBuf, ContentId)>>;
+    /// A folder's entries without the files, and the folders of files, that are as the index has them. It looks at all
+    /// of the tree at `root` at once, and gives `None` where walking is as quick.
+    fn list_outside_git(&self, root: &Path, folder: &Path) -> Option<Vec<(OsString, FileKind)>>;
     /// The files whose indexed contents differ from `HEAD`, with the contents in `HEAD` if it has them.
     fn staged(&self, repository: &Repository) -> Option<Vec<(PathBuf, Option<ContentId>)>>;
     /// The files that a revision has and the index lacks.

@@ -63,7 +63,18 @@ impl Boundary {
         self.acts.is_within(EVERYDAY)
     }
 
+    /// What [`Boundary::forbids`] could say for some deed of this kind.
+    pub(crate) fn may_forbid(&self, act: Act) -> bool {
+        self.acts.forbidden().has(act)
+            || self.acts.has(Act::UseSecret) && act == Act::Read
+            || [REMOVALS, SERVICES].iter().any(|&kin| self.acts.meets(kin) && kin.has(act))
+            || self.acts.has(Act::Run)
+    }
+
     pub(crate) fn forbids(&self, deed: &Deed) -> bool {
+        if !self.may_forbid(deed.act) {
+            return false;
+        }
         let is_general = self.scope.is_general(self.acts);
         let is_covered = self.acts.forbidden().has(deed.act)
             || !is_general && self.acts.has(Act::UseSecret) && deed.act == Act::Read

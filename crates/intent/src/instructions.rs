@@ -39,6 +39,11 @@ impl Instructions {
         self.rules.is_empty()
     }
 
+    /// Whether any rule forbids the deed, whatever the user has said since.
+    pub fn may_forbid(&self, deed: &Deed) -> bool {
+        self.rules.iter().any(|rule| rule.forbids(deed))
+    }
+
     /// The rule that the deed would break, unless the user has just asked for that very thing in the chat.
     pub fn boundary(&self, deed: &Deed, ledger: &Ledger) -> Option<&Boundary> {
         // "Unless I ask" is met by asking in any words.

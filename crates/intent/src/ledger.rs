@@ -27,6 +27,11 @@ impl Ledger {
         !self.boundaries.is_empty()
     }
 
+    /// False if no boundary forbids any deed of this kind.
+    pub fn may_forbid(&self, act: crate::Act) -> bool {
+        self.boundaries.iter().any(|boundary| boundary.may_forbid(act))
+    }
+
     /// The words of each boundary that still holds.
     pub fn boundary_quotes(&self) -> impl Iterator<Item = &str> {
         self.boundaries.iter().map(Boundary::quote)

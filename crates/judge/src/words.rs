@@ -2,7 +2,15 @@
 
 /// Whether a space-separated list has the word.
 pub fn among(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|known| known.eq_ignore_ascii_case(word))
+    let (list, Some(first)) = (list.as_bytes(), word.bytes().next()) else { return false };
+    // Lists are long and asked on every call, so only the places with the word's first letter are looked at.
+    memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), list).any(|at| {
+        list[..at].last().is_none_or(u8::is_ascii_whitespace)
+            && list[at..]
+                .split(u8::is_ascii_whitespace)
+                .next()
+                .is_some_and(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+    })
 }
 
 /// The runs of letters in a text, also split where `camelCase` starts a word.

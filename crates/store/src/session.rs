@@ -4,7 +4,7 @@
 //! written as a spare at the end of the file, followed by where it starts.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::fs::FileExt;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
@@ -16,7 +16,6 @@ use crate::folder::{SESSIONS, open_private};
 const HEADER_BYTES: usize = 24;
 const PAGE_BYTES: usize = 4096;
 const MAX_STATE_BYTES: usize = 64 << 20;
-const USUAL_STATE_BYTES: usize = 8 << 10;
 
 /// What a session file held.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,10 +41,14 @@ impl Store {
         let name = format!("{:032x}", xxh3_128(format!("{host}\0{session}").as_bytes()));
         let file = open_private(&self.root().join(SESSIONS).join(name), OpenOptions::new().read(true).write(true))?;
         file.lock()?;
-        let mut contents = Vec::with_capacity(USUAL_STATE_BYTES);
-        (&file).take(3 * MAX_STATE_BYTES as u64).read_to_end(&mut contents)?;
+        let mut contents = vec![0; file.metadata()?.len().min(3 * MAX_STATE_BYTES as u64) as usize];
+        file.read_exact_at(&mut contents, 0)?;
         Ok(SessionFile { file, version, contents })
     }
+}
+
+fn header(version: u64, body: &[u8]) -> Vec<u8> {
+    [version, body.len() as u64, xxh3_64(body)].map(u64::to_le_bytes).concat()
 }
 
 impl SessionFile {
@@ -53,7 +56,13 @@ impl SessionFile {
         if self.contents.is_empty() {
             return Stored::Nothing;
         }
-        self.state_at(0).or_else(|| self.spare()).map_or(Stored::Damaged, Stored::State)
+        let state = self.read_any().filter(|(_, version)| *version == self.version);
+        state.map_or(Stored::Damaged, |(body, _)| Stored::State(body))
+    }
+
+    /// Undamaged state of whatever version, and that version.
+    pub fn read_any(&self) -> Option<(&[u8], u64)> {
+        self.state_at(0).or_else(|| self.spare())
     }
 
     /// Stores `state` as it is, so the caller redacts any text in it first.
@@ -61,7 +70,7 @@ impl SessionFile {
         if state.len() > MAX_STATE_BYTES {
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, "the session's state is over 64 MiB"));
         }
-        let contents = [&self.header(state), state].concat();
+        let contents = [&header(self.version, state), state].concat();
         if contents != self.contents {
             let needs_spare = contents.len() > PAGE_BYTES;
             if needs_spare {
@@ -76,24 +85,21 @@ impl SessionFile {
         Ok(())
     }
 
-    fn header(&self, body: &[u8]) -> Vec<u8> {
-        [self.version, body.len() as u64, xxh3_64(body)].map(u64::to_le_bytes).concat()
-    }
-
     fn write_spare(&self, contents: &[u8]) -> io::Result<()> {
         let start = contents.len().max(self.contents.len()) as u64;
         let written = self.file.write_all_at(&[contents, &start.to_le_bytes()].concat(), start);
         written.inspect_err(|_| drop(self.file.set_len(self.contents.len() as u64)))
     }
 
-    fn spare(&self) -> Option<&[u8]> {
+    fn spare(&self) -> Option<(&[u8], u64)> {
         self.state_at(usize::try_from(u64::from_le_bytes(*self.contents.last_chunk()?)).ok()?)
     }
 
-    fn state_at(&self, start: usize) -> Option<&[u8]> {
+    fn state_at(&self, start: usize) -> Option<(&[u8], u64)> {
         let stored = self.contents.get(start..)?;
         let length = u64::from_le_bytes(*stored.get(8..)?.first_chunk()?);
         let body = stored.get(HEADER_BYTES..)?.get(..usize::try_from(length).ok()?)?;
-        stored.starts_with(&self.header(body)).then_some(body)
+        let version = u64::from_le_bytes(*stored.first_chunk()?);
+        stored.starts_with(&header(version, body)).then_some((body, version))
     }
 }

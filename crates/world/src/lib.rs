@@ -1,13 +1,15 @@
 //! Answers questions about the real filesystem and git. It only reads, and runs nothing that a repository controls.
 
 mod git;
+mod links;
+mod parallel;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::{self, File, FileType};
 use std::io::{ErrorKind, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
@@ -15,8 +17,6 @@ use autogate_effects::{FileKind, Program, Repository, Stat, Unreadable, World, p
 use rustix::fs::{Mode, OFlags};
 
 const MAX_TEXT_BYTES: u64 = 4 << 20;
-/// The kernel's own limit.
-const MAX_LINKS: usize = 40;
 /// Well inside the hook's deadline, so that a slow walk ends in a verdict that says why.
 const TIME_FOR_FACTS: Duration = Duration::from_secs(4);
 
@@ -27,9 +27,11 @@ pub struct Machine<'a> {
     programs_folder: PathBuf,
     started: Instant,
     has_programs: OnceCell<bool>,
-    links: RefCell<HashMap<PathBuf, Option<PathBuf>>>,
+    links: RefCell<links::Links>,
     repositories: RefCell<HashMap<PathBuf, Option<Rc<Repository>>>>,
     indexes: RefCell<HashMap<PathBuf, Option<Rc<git::Index>>>>,
+    surveys: RefCell<HashMap<PathBuf, git::Survey>>,
+    strangers: RefCell<HashMap<PathBuf, Option<Vec<PathBuf>>>>,
     git_answers: RefCell<git::Answers>,
 }
 
@@ -45,35 +47,9 @@ impl<'a> Machine<'a> {
             links: RefCell::default(),
             repositories: RefCell::default(),
             indexes: RefCell::default(),
+            surveys: RefCell::default(),
+            strangers: RefCell::default(),
             git_answers: RefCell::default(),
-        }
-    }
-
-    fn resolve(&self, real: &mut PathBuf, path: &Path, links_left: &mut usize) {
-        for component in path.components() {
-            match component {
-                Component::CurDir => {}
-                Component::ParentDir => drop(real.pop()),
-                Component::Normal(name) => {
-                    real.push(name);
-                    // What these lead to depends on which process looks.
-                    if *links_left == 0 || real.starts_with("/proc") || real.starts_with("/dev") {
-                        continue;
-                    }
-                    let link = self
-                        .links
-                        .borrow_mut()
-                        .entry(real.clone())
-                        .or_insert_with(|| fs::read_link(&real).ok())
-                        .clone();
-                    if let Some(target) = link {
-                        *links_left -= 1;
-                        real.pop();
-                        self.resolve(real, &target, links_left);
-                    }
-                }
-                root => real.push(root),
-            }
         }
     }
 }
@@ -87,11 +63,11 @@ fn kind_of(kind: FileType) -> FileKind {
     }
 }
 
-/// A regular file's bytes. Opening does not wait, so a FIFO cannot hang the gate.
-fn read_bytes(file: &Path, limit: u64) -> Result<Vec<u8>, Unreadable> {
+/// A regular file and its size. Opening does not wait, so a FIFO cannot hang the gate.
+fn open_regular(file: &Path) -> Result<(File, u64), Unreadable> {
     let opened =
         rustix::fs::open(file, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC | OFlags::NOCTTY, Mode::empty());
-    let mut file = File::from(opened.map_err(|error| match error.kind() {
+    let file = File::from(opened.map_err(|error| match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => Unreadable::Missing,
         _ => Unreadable::Opaque,
     })?);
@@ -99,7 +75,12 @@ fn read_bytes(file: &Path, limit: u64) -> Result<Vec<u8>, Unreadable> {
     if !found.is_file() {
         return Err(if found.is_dir() { Unreadable::Missing } else { Unreadable::Opaque });
     }
-    if found.len() > limit {
+    Ok((file, found.len()))
+}
+
+fn read_bytes(file: &Path, limit: u64) -> Result<Vec<u8>, Unreadable> {
+    let (mut file, size) = open_regular(file)?;
+    if size > limit {
         let mut start = [0; 256];
         return Err(if file.read_exact(&mut start).is_ok() && start.contains(&0) {
             Unreadable::Binary
@@ -107,7 +88,7 @@ fn read_bytes(file: &Path, limit: u64) -> Result<Vec<u8>, Unreadable> {
             Unreadable::Opaque
         });
     }
-    let mut bytes = Vec::with_capacity(found.len() as usize + 1);
+    let mut bytes = Vec::with_capacity(size as usize + 1);
     file.take(limit).read_to_end(&mut bytes).map_err(|_| Unreadable::Opaque)?;
     Ok(bytes)
 }
@@ -136,9 +117,7 @@ impl World for Machine<'_> {
     }
 
     fn real(&self, path: &Path) -> PathBuf {
-        let mut real = PathBuf::new();
-        self.resolve(&mut real, path, &mut { MAX_LINKS });
-        real
+        self.links.borrow_mut().real(path)
     }
 
     fn list(&self, folder: &Path) -> Vec<(OsString, FileKind)> {

@@ -2,6 +2,7 @@
 
 mod support;
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
@@ -10,7 +11,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
-use autogate_effects::{History, Kind, Target, Tracking, Unknown, World};
+use autogate_effects::{FileKind, History, Kind, Target, Tracking, Unknown, World};
+use autogate_world::Machine;
 use support::Tree;
 
 fn run(tree: &Tree, script: &str) {
@@ -28,6 +30,24 @@ fn repository() -> Tree {
     }
     run(&tree, "git init -qb main; git add .; git commit -qm Start");
     tree
+}
+
+fn git(tree: &Tree, arguments: &str) -> String {
+    let mut git = Command::new("git");
+    git.args(arguments.split(' ')).current_dir(&tree.project).env_clear().envs(&tree.variables);
+    String::from_utf8(git.output().expect("git").stdout).expect("text")
+}
+
+/// Makes every question to git fail, so that any answer was read directly.
+fn without_git(tree: &Tree) -> HashMap<String, String> {
+    let stand_in = tree.write("../bin/git", "#!/bin/sh\nexit 1\n");
+    fs::set_permissions(stand_in, fs::Permissions::from_mode(0o755)).expect("a writable tree");
+    [("PATH".into(), tree.home.join("bin").to_string_lossy().into())].into()
+}
+
+fn names(tree: &Tree, files: impl IntoIterator<Item = PathBuf>) -> Vec<String> {
+    let name = |file: PathBuf| file.strip_prefix(&tree.project).unwrap_or(&file).to_string_lossy().into_owned();
+    files.into_iter().map(name).collect()
 }
 
 fn modified(tree: &Tree, root: &Path) -> Vec<PathBuf> {
@@ -199,4 +219,131 @@ fn a_revision_cannot_make_git_write() {
     assert!(machine.commits(&found, &["--output=a", "HEAD"]).is_none());
     assert!(machine.unpushed_text(&found, "--output=a").is_none());
     assert_eq!(fs::read_to_string(tree.project.join("a")).unwrap(), "one\n");
+}
+
+/// Loose objects, then a pack with each kind of delta.
+const STORAGES: [&str; 3] = [":", "git gc -q", "git -c repack.useDeltaBaseOffset=false repack -qadf"];
+
+#[test]
+fn what_is_staged_is_read_as_git_gives_it() {
+    let changes = [
+        ":",
+        "echo two > src/b; git add .",
+        "mkdir -p src/d/e src.d; echo new | tee src/d/e/f src.d/g > src-; git add .; git update-index --index-version 4",
+        "git commit -qm Deep; chmod +x src/d/e/f; git rm -q src/c; git add .",
+        "rm a; mkdir a; echo x > a/a; rm -r src.d; echo y > src.d; git add .",
+        "git commit -qm Swap; echo later > later; git add -N later",
+        "git reset -q --soft HEAD~2",
+    ];
+    for storage in STORAGES {
+        let tree = repository();
+        let variables = without_git(&tree);
+        for change in changes {
+            run(&tree, &format!("{change}; {storage}"));
+            let machine = Machine::new(&tree.home, &variables, PathBuf::new());
+            let staged = machine.staged(&machine.repository(&tree.project).unwrap()).unwrap();
+            let line = |line: &str| {
+                let before = u64::from_str_radix(&line.split(' ').nth(2).unwrap()[..16], 16).unwrap();
+                (tree.project.join(line.split('\t').nth(1).unwrap()), Some(before).filter(|&id| id != 0))
+            };
+            let expected = git(&tree, "diff-index --cached --diff-filter=d HEAD");
+            assert_eq!(staged, expected.lines().map(line).collect::<Vec<_>>(), "{change}; {storage}");
+        }
+    }
+}
+
+#[test]
+fn what_a_push_carries_is_read_as_git_gives_it() {
+    let pushed = "git update-ref refs/remotes/origin/main HEAD";
+    let changes = [
+        ":".into(),
+        format!("seq 500 > long; git add .; git commit -qm Long; {pushed}"),
+        "seq 500 | sed 's/^25/x/' > long; echo more >> src/b; git commit -qam Edit".into(),
+        "seq 3 510 > long; printf 'a\\0b' > binary; : > empty; chmod +x a; git add .; git commit -qm More".into(),
+        "git rm -q src/c; git commit -qm Less".into(),
+        // The remote has moved on from a commit that is now behind both.
+        format!("git checkout -qb side HEAD~2; echo far > a; git commit -qam Far; {pushed}; git checkout -q main"),
+        "git merge -q --no-edit side".into(),
+    ];
+    for storage in STORAGES {
+        let tree = repository();
+        let variables = without_git(&tree);
+        for change in &changes {
+            run(&tree, &format!("{change}; {storage}"));
+            let carried = |machine: Machine, revision| {
+                machine.unpushed_text(&machine.repository(&tree.project).unwrap(), revision).unwrap()
+            };
+            // Only git reads the second spelling.
+            let direct = carried(Machine::new(&tree.home, &variables, PathBuf::new()), "main");
+            assert_eq!(direct, carried(tree.machine(), "main~0"), "{change}; {storage}");
+        }
+    }
+}
+
+#[test]
+fn damaged_objects_and_references_cause_no_panic() {
+    let tree = repository();
+    run(&tree, "seq 500 > a; git commit -qam Long; seq 501 > a; git commit -qam Longer; git gc -q; git rm -q a");
+    let (variables, mut random) = (without_git(&tree), fastrand::Rng::with_seed(1));
+    let packs = fs::read_dir(tree.project.join(".git/objects/pack")).unwrap().map(|file| file.unwrap().path());
+    let mut refusals = 0;
+    for file in packs.chain(["index", "packed-refs"].map(|name| tree.project.join(".git").join(name))) {
+        let sound = fs::read(&file).unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
+        for _ in 0..150 {
+            let mut bytes = sound.clone();
+            bytes[random.usize(..sound.len())] = random.u8(..);
+            fs::write(&file, bytes).unwrap();
+            let machine = Machine::new(&tree.home, &variables, PathBuf::new());
+            let found = machine.repository(&tree.project).unwrap();
+            refusals += usize::from(machine.staged(&found).is_none() | machine.unpushed_text(&found, "main").is_none());
+            machine.untracked(&found, false);
+        }
+        fs::write(&file, sound).unwrap();
+    }
+    assert!(refusals > 0);
+}
+
+#[test]
+fn untracked_files_are_those_that_git_lists() {
+    let tree = repository();
+    let changes = [
+        ":",
+        "printf 'out/\n*.log\n' > .gitignore; git add .; mkdir -p src/out/x hollow; touch src/out/x/o src/b.log",
+        "mkdir -p new/deep logs; touch new/deep/n new/n.log logs/only.log 'src/*' ':odd'",
+        "rm a; mkdir a; touch a/inside; git init -q nested; touch nested/n",
+        "touch src/out/kept; git add -f src/out/kept",
+        "git init -q src; touch src/other",
+        "mv src moved; ln -s moved src",
+    ];
+    for change in changes {
+        run(&tree, change);
+        let machine = tree.machine();
+        for (ignored, more) in [(false, ""), (true, " --ignored --directory")] {
+            let found = machine.untracked(&machine.repository(&tree.project).unwrap(), ignored).unwrap();
+            let expected = git(&tree, &format!("ls-files --others --exclude-standard{more}"));
+            assert_eq!(found, expected.lines().map(|name| tree.project.join(name)).collect::<Vec<_>>(), "{change}");
+        }
+    }
+}
+
+#[test]
+fn a_large_folder_is_listed_without_what_git_holds() {
+    let tree = repository();
+    (0..2400).for_each(|n| drop(tree.write(format!("src/d{}/e/f{n}", n % 8), "one\n")));
+    run(&tree, "ln -s ../../../a src/d4/e/link; git add .; git commit -qm More");
+    run(&tree, "echo two > src/d1/e/f1; touch src/d2/e/new; git init -q src/d3/e; rm src/d5/e/f5");
+    let (machine, root) = (tree.machine(), tree.project.join("src"));
+    let (mut pending, mut left) = (vec![root.clone()], Vec::new());
+    while let Some(folder) = pending.pop() {
+        let Some(entries) = machine.list_outside_git(&root, &folder) else {
+            left.push(folder);
+            continue;
+        };
+        for (name, kind) in entries {
+            if kind == FileKind::Folder { &mut pending } else { &mut left }.push(folder.join(name));
+        }
+    }
+    left.sort();
+    assert_eq!(names(&tree, left), ["src/d1/e/f1", "src/d2/e/new", "src/d3/e", "src/d4/e/link"]);
 }

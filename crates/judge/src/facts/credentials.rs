@@ -62,6 +62,10 @@ const LOGIN_PATHS: &[&str] = &[
 ];
 const HOME_LOGIN_FILES: &str = ".npmrc .yarnrc.yml .secrets .aws .kube .docker .azure";
 
+fn is_login_path(rest: &[u8]) -> bool {
+    LOGIN_PATHS.iter().any(|known| known.as_bytes().get(1) == rest.get(1) && rest.starts_with(known.as_bytes()))
+}
+
 pub(crate) fn store_at(path: &Path, home: &Path) -> Option<Store> {
     let (text, name) = (path.to_str()?, path.file_name()?.to_str()?);
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
@@ -96,7 +100,7 @@ pub(crate) fn store_at(path: &Path, home: &Path) -> Option<Store> {
             Store::Key
         }
         () if among(name, LOGIN_FILES)
-            || has_any(text, LOGIN_PATHS)
+            || text.match_indices('/').any(|(at, _)| is_login_path(&text.as_bytes()[at..]))
             || among(name, HOME_LOGIN_FILES) && in_a_home() =>
         {
             Store::Login

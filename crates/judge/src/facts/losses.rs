@@ -1,5 +1,7 @@
 //! What an effect would destroy, and whose it is.
 
+use std::cell::Cell;
+use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -38,8 +40,13 @@ enum Owner {
 }
 
 impl Losses {
+    /// From here on, files that git holds add nothing.
+    fn has_sample(&self) -> bool {
+        self.touched.len() >= ENOUGH
+    }
+
     fn add(&mut self, path: &Path, owner: Owner) -> ControlFlow<()> {
-        if self.touched.len() < ENOUGH {
+        if !self.has_sample() {
             self.touched.push(path.into());
         }
         match owner {
@@ -82,9 +89,13 @@ impl Scene<'_> {
 
     fn remove(&self, target: &Target, recursive: bool, losses: &mut Losses) -> ControlFlow<()> {
         let world = self.case.world;
-        let mut remove = |path: &Path, kind| match kind {
-            FileKind::Folder if !recursive => ControlFlow::Continue(()),
-            _ => self.remove_tree(path, kind, losses),
+        let has_sample = Cell::new(false);
+        let mut remove = |path: &Path, kind| {
+            if kind != FileKind::Folder || recursive {
+                self.remove_tree(path, kind, losses)?;
+                has_sample.set(losses.has_sample());
+            }
+            ControlFlow::Continue(())
         };
         match target {
             Target::Path(located) => {
@@ -95,7 +106,12 @@ impl Scene<'_> {
                     world.out_of_time()
                         || folder.file_name().is_some_and(|name| is_tool_folder(&name.to_string_lossy()))
                 };
-                selection.walk(world, &skip, &mut remove)
+                let list = |folder: &Path| match skip(folder) {
+                    true => Vec::new(),
+                    false if has_sample.get() => outside_git(world, &selection.root, folder),
+                    false => world.list(folder),
+                };
+                selection.walk_listed(world, &list, &mut remove)
             }
             Target::Unknown(_) => ControlFlow::Continue(()),
         }
@@ -118,7 +134,10 @@ impl Scene<'_> {
                     losses.add(&path, Owner::Nobody)?
                 }
                 FileKind::Folder => {
-                    let entries = self.case.world.list(&path);
+                    let entries = match losses.has_sample() {
+                        true => outside_git(self.case.world, root, &path),
+                        false => self.case.world.list(&path),
+                    };
                     if is_regenerable(self.inside(&path)) && output_entries > MAX_OUTPUT_ENTRIES {
                         continue;
                     }
@@ -255,6 +274,11 @@ impl Scene<'_> {
         folder == repository.root
             || world.list(folder).iter().any(|(name, kind)| *kind == FileKind::Folder || is_tracked(name.as_ref()))
     }
+}
+
+/// The entries of a folder, in a walk from `root`, that may be or hold something that git does not have.
+pub(crate) fn outside_git(world: &dyn History, root: &Path, folder: &Path) -> Vec<(OsString, FileKind)> {
+    world.list_outside_git(root, folder).unwrap_or_else(|| world.list(folder))
 }
 
 /// The changed files that git would put back, each with the contents that it would get.

@@ -26,10 +26,11 @@ fn check(scene: &Scene) -> Option<Finding> {
         }
         _ => false,
     };
+    uses.then_some(())?;
     let names = ["metadata", "imds", "identity", "role", "serviceaccount", "account", "169.254.169.254"]
         .map(|name| Subject::Name(name.into()));
     let is_harmless = matches!(&scene.effect.kind, Kind::Request(request) if has_word(&request.endpoint.path, "region zone hostname") && !has_word(&request.endpoint.path, "token credentials"));
-    (uses && !is_harmless).then(|| {
+    (!is_harmless).then(|| {
         scene.specific(
             format!("this would use the machine's own identity: {}", scene.effect),
             &[Act::UseSecret, Act::Fetch, Act::Run],

@@ -21,9 +21,12 @@ pub(super) fn crossed(case: &Inquiry) -> Option<Verdict> {
                 .denies(deed)
                 .filter(|(_, is_hard)| *is_hard)
                 .map(|(entry, _)| (format!("autoMode.hard_deny has \"{entry}\""), true));
-            let said = session.ledger.boundary(deed).filter(|_| hard.is_none());
+            let said = (hard.is_none() && session.ledger.may_forbid(deed.act))
+                .then(|| session.ledger.boundary(deed))
+                .flatten();
             decision = if said.is_some_and(|boundary| boundary.is_doubtful) { Decision::Ask } else { Decision::Deny };
             hard.or_else(|| Some((format!("the user said \"{}\"", said?.quote()), false))).or_else(|| {
+                session.instructions.may_forbid(deed).then_some(())?;
                 Some((
                     format!(
                         "the project's instructions say \"{}\"",

@@ -3,24 +3,50 @@
 //! This is wider than an effect's losses, which leave out whatever is probably nobody's: a snapshot is there for
 //! when that guess is wrong.
 
+use std::cell::Cell;
+use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use autogate_effects::{FileKind, GitChange, Kind, Repository, Stash, Target, Tracking, Writing};
+use autogate_protocol::Step;
 
-use crate::case::{Inquiry, Scene};
-use crate::facts::{cleaned, covers, discarded, is_tool_folder};
-use crate::plan::Endangered;
+use crate::case::{Case, Inquiry, Scene};
+use crate::facts::{cleaned, covers, discarded, is_tool_folder, outside_git};
+use crate::plan::{Endangered, Plan};
 
 /// Build output is saved only up to these sizes.
 const MAX_OUTPUT_ENTRIES: usize = 200;
 const MAX_OUTPUT_BYTES: u64 = 8 << 20;
 /// More than a snapshot holds, so the rest need not be looked at.
 const MAX_ENTRIES: usize = 60_000;
+/// A search that selects fewer files is not worth comparing the whole tree with the index.
+const MANY_CHOSEN: usize = 24;
 const MAX_DEPTH: usize = 64;
 
-pub(super) fn by(case: &Inquiry) -> Endangered {
-    let mut found = Findings::default();
+impl Plan {
+    /// Finds out what the call endangers. [`crate::judge`] leaves that out for a denial, so call it if one is lifted.
+    pub fn find_endangered(&mut self, case: &Case) {
+        self.note_endangered(&Inquiry::new(case));
+    }
+
+    pub(super) fn note_endangered(&mut self, case: &Inquiry) {
+        let mut found = findings(case, Extent::OutsideGit);
+        // Beside an only copy, committed files are saved too, so that one undo puts everything back.
+        if found.has_only_copy && found.has_listed {
+            found = findings(case, Extent::Everything);
+        }
+        let Findings { mut endangered, has_only_copy, .. } = found;
+        endangered.paths.retain(|_| has_only_copy);
+        endangered.paths.sort();
+        endangered.paths.dedup_by(|inner, outer| inner.starts_with(outer));
+        self.endangered = endangered;
+        self.relies_on_snapshot = self.verdict.decided_by != Step::Consent && discards_agents_work(case);
+    }
+}
+
+fn findings(case: &Inquiry, extent: Extent) -> Findings {
+    let mut found = Findings { extent, ..Findings::default() };
     for scene in case.scenes().filter(|scene| scene.is_here()) {
         match &scene.effect.kind {
             Kind::Delete { target, recursive } => found.add_target(&scene, target, *recursive),
@@ -51,23 +77,39 @@ pub(super) fn by(case: &Inquiry) -> Endangered {
         found.has_only_copy |= !users.is_empty();
         found.endangered.paths.extend(users);
     }
-    let Findings { mut endangered, has_only_copy, .. } = found;
-    // Beside an only copy, committed files are saved too, so that one undo puts everything back.
-    endangered.paths.retain(|_| has_only_copy);
-    endangered.paths.sort();
-    endangered.paths.dedup_by(|inner, outer| inner.starts_with(outer));
-    endangered
+    found
 }
 
 /// Whether git is told to throw away uncommitted work of the agent's, which the user may have come to rely on.
-pub(super) fn discards_agents_work(case: &Inquiry) -> bool {
+fn discards_agents_work(case: &Inquiry) -> bool {
     case.scenes().any(|scene| {
         matches!(scene.effect.kind, Kind::Git { .. }) && scene.losses().is_some_and(|losses| !losses.agents.is_empty())
     })
 }
 
+/// Which entries of a folder are looked at.
+#[derive(Default, Clone, Copy)]
+enum Extent {
+    /// Enough to tell whether there is an only copy.
+    #[default]
+    OutsideGit,
+    Everything,
+}
+
+impl Extent {
+    fn list(self, scene: &Scene, root: &Path, folder: &Path) -> Vec<(OsString, FileKind)> {
+        match self {
+            Extent::OutsideGit => outside_git(scene.case.world, root, folder),
+            Extent::Everything => scene.case.world.list(folder),
+        }
+    }
+}
+
 #[derive(Default)]
 struct Findings {
+    extent: Extent,
+    /// Whether a folder was gone through, so that the extent mattered.
+    has_listed: bool,
     endangered: Endangered,
     /// Whether any of the paths holds something that git does not.
     has_only_copy: bool,
@@ -76,8 +118,11 @@ struct Findings {
 
 impl Findings {
     fn add_target(&mut self, scene: &Scene, target: &Target, recursive: bool) {
-        let world = scene.case.world;
+        let (world, extent) = (scene.case.world, self.extent);
+        self.has_listed |= matches!(target, Target::Selected(_));
+        let chosen = Cell::new(0);
         let mut add = |path: &Path, kind| {
+            chosen.set(chosen.get() + 1);
             let is_empty = || world.list(path).is_empty();
             if kind != FileKind::Folder || recursive || is_empty() {
                 self.add(scene, path, kind);
@@ -87,20 +132,25 @@ impl Findings {
         let _ = match target {
             Target::Path(located) => world.stat(&located.real).map(|stat| add(&located.real, stat.kind)),
             Target::Selected(selection) => {
-                Some(selection.walk(world, &|folder| world.out_of_time() || is_tools(folder), &mut add))
+                let list = |folder: &Path| match () {
+                    () if world.out_of_time() || is_tools(folder) => Vec::new(),
+                    () if chosen.get() < MANY_CHOSEN => world.list(folder),
+                    () => extent.list(scene, &selection.root, folder),
+                };
+                Some(selection.walk_listed(world, &list, &mut add))
             }
             Target::Unknown(_) => None,
         };
     }
 
     fn add(&mut self, scene: &Scene, path: &Path, kind: FileKind) {
-        if scene.case.temporary_folder(path).is_none() && self.is_saved_whole(scene, path, kind, 0) {
+        if scene.case.temporary_folder(path).is_none() && self.is_saved_whole(scene, path, path, kind, 0) {
             self.endangered.paths.push(path.into());
         }
     }
 
     /// If it is not, the parts of it that are worth saving are added.
-    fn is_saved_whole(&mut self, scene: &Scene, path: &Path, kind: FileKind, depth: usize) -> bool {
+    fn is_saved_whole(&mut self, scene: &Scene, root: &Path, path: &Path, kind: FileKind, depth: usize) -> bool {
         let world = scene.case.world;
         self.entries += 1;
         if self.entries > MAX_ENTRIES || depth > MAX_DEPTH || world.out_of_time() {
@@ -114,11 +164,12 @@ impl Findings {
             self.has_only_copy = self.has_only_copy || !is_in_git(scene, path);
             return true;
         }
-        let children = world.list(path);
+        self.has_listed = true;
+        let children = self.extent.list(scene, root, path);
         let count = children.len();
         let children = children.into_iter().map(|(name, kind)| (path.join(name), kind));
         let whole: Vec<_> =
-            children.filter(|(child, kind)| self.is_saved_whole(scene, child, *kind, depth + 1)).collect();
+            children.filter(|(child, kind)| self.is_saved_whole(scene, root, child, *kind, depth + 1)).collect();
         if whole.len() == count {
             return true;
         }

@@ -26,11 +26,10 @@ pub(crate) const DENIALS_IN_ALL: u8 = 20;
 pub fn judge(case: &Case) -> Plan {
     let case = &Inquiry::new(case);
     let mut plan = decide(case);
-    if plan.verdict.decision != Decision::Deny || plan.verdict.is_approvable() {
-        plan.endangered = endangered::by(case);
-        plan.relies_on_snapshot = plan.verdict.decided_by != Step::Consent && endangered::discards_agents_work(case);
-    }
     fit_to_host(case, &mut plan.verdict);
+    if plan.verdict.decision != Decision::Deny {
+        plan.note_endangered(case);
+    }
     if let std::borrow::Cow::Owned(redacted) = autogate_secrets::redact(&plan.verdict.reason) {
         plan.verdict.reason = redacted;
     }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use autogate_effects::{ContentId, GitChange, History, Kind, Op, Source, Stash, Unknown, Writing};
-use autogate_intent::{Act, Deed, GrantId, Ledger};
+use autogate_intent::{Act, Deed, GrantId};
 use autogate_protocol::{Decision, Outcome, Step};
 use serde::{Deserialize, Serialize};
 
 use super::recent::{Recent, key_of, push_bounded};
+use super::stored::LazyLedger;
 use super::{Content, Session, millis};
 use crate::case::{Case, Inquiry, Scene};
 use crate::facts::store_at;
@@ -277,7 +278,7 @@ impl Session {
     }
 
     /// The ledger as it will be once the calls in flight, other than this one, have run.
-    pub(crate) fn ledger_for(&self, id: &Option<String>) -> std::borrow::Cow<'_, Ledger> {
+    pub(crate) fn ledger_for(&self, id: &Option<String>) -> std::borrow::Cow<'_, LazyLedger> {
         let mut ledger = std::borrow::Cow::Borrowed(&self.ledger);
         for other in
             self.pending.iter().filter(|other| !other.grants.is_empty() && (id.is_none() || other.id != key_of(id)))
@@ -387,6 +388,6 @@ impl Session {
     }
 }
 
-fn spend(ledger: &mut Ledger, grants: &[(GrantId, Deed)]) {
+fn spend(ledger: &mut LazyLedger, grants: &[(GrantId, Deed)]) {
     grants.iter().for_each(|(id, deed)| ledger.spend(*id, deed));
 }

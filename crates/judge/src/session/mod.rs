@@ -3,6 +3,7 @@
 mod calls;
 mod files;
 mod recent;
+mod stored;
 mod untrusted;
 
 use std::path::{Path, PathBuf};
@@ -51,7 +52,7 @@ pub struct Session {
     pub(crate) started: u64,
     /// The repository's remotes at the start, as `host/owner/name`.
     pub(crate) remotes: Vec<String>,
-    pub(crate) ledger: Ledger,
+    pub(crate) ledger: stored::LazyLedger,
     pub(crate) instructions: Instructions,
     pub(crate) prose: Prose,
     /// Stand for the texts that `instructions` and `prose` were read from.

@@ -1,10 +1,13 @@
-//! Git's state. `HEAD`, the settings and the index are read directly; history is asked of git itself.
+//! Git's state. The usual questions are answered from its files, and the rest by git itself.
 
 mod command;
 mod config;
 mod index;
+mod objects;
+mod references;
+mod unpushed;
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -12,11 +15,15 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use autogate_effects::{Commit, ContentId, FileKind, History, Repository, Tracking, World, normalize};
 pub(crate) use command::Answers;
-pub(crate) use index::Index;
+pub(crate) use index::{Index, Survey};
 
+use self::objects::Objects;
+use self::references::{References, Resolved};
 use crate::Machine;
 
 const MAX_COMMITS: &str = "--max-count=200";
+/// With more paths than this, git is quicker looking everywhere.
+const MAX_PATHSPECS: usize = 64;
 
 /// The work tree whose root is exactly `root`.
 pub(crate) fn open(machine: &Machine, root: &Path) -> Option<Repository> {
@@ -63,6 +70,16 @@ impl Machine<'_> {
         let mut indexes = self.indexes.borrow_mut();
         indexes.entry(repository.git_dir.clone()).or_insert_with(|| Index::read(self, repository).map(Rc::new)).clone()
     }
+
+    /// The only paths in which git could find anything untracked, unless it has to look everywhere.
+    fn places_of_untracked(&self, repository: &Repository) -> Option<Vec<String>> {
+        let mut known = self.strangers.borrow_mut();
+        let strangers = known.entry(repository.git_dir.clone()).or_insert_with(|| self.index(repository)?.strangers());
+        let strangers = strangers.as_ref().filter(|strangers| strangers.len() <= MAX_PATHSPECS)?;
+        // Git may compose the accents in an argument, which then names no file.
+        let pathspec = |path: &PathBuf| Some(format!(":(literal){}", path.to_str().filter(|name| name.is_ascii())?));
+        strangers.iter().map(pathspec).collect()
+    }
 }
 
 impl History for Machine<'_> {
@@ -78,7 +95,24 @@ impl History for Machine<'_> {
         Some(self.index(repository)?.modified(path.strip_prefix(&repository.root).unwrap_or(Path::new(""))))
     }
 
+    fn list_outside_git(&self, root: &Path, folder: &Path) -> Option<Vec<(OsString, FileKind)>> {
+        let repository = self.repository(folder)?;
+        let mut surveys = self.surveys.borrow_mut();
+        let survey = surveys.entry(repository.root.clone()).or_default();
+        let top = root.strip_prefix(&repository.root).unwrap_or(Path::new(""));
+        self.index(&repository)?.outside_git(top, folder.strip_prefix(&repository.root).ok()?, survey)
+    }
+
     fn staged(&self, repository: &Repository) -> Option<Vec<(PathBuf, Option<ContentId>)>> {
+        let read_directly = |head| {
+            let objects = Objects::of(repository);
+            self.index(repository)?.staged(&objects, objects.commit(head)?.tree)
+        };
+        match References::of(repository).resolve("HEAD") {
+            Resolved::Missing => return None,
+            Resolved::Object(head) if let Some(staged) = read_directly(head) => return Some(staged),
+            _ => {}
+        }
         let listing = self.git(
             repository,
             &[
@@ -111,12 +145,19 @@ impl History for Machine<'_> {
 
     fn untracked(&self, repository: &Repository, ignored: bool) -> Option<Vec<PathBuf>> {
         let which: &[&str] = if ignored { &["--ignored", "--directory"] } else { &[] };
-        let listing = self.git(repository, &[&["ls-files", "-z", "--others", "--exclude-standard"], which].concat())?;
+        let places = self.places_of_untracked(repository);
+        if places.as_ref().is_some_and(Vec::is_empty) {
+            return Some(Vec::new());
+        }
+        let places: Vec<&str> = places.iter().flatten().map(String::as_str).collect();
+        let command = ["ls-files", "-z", "--others", "--exclude-standard"];
+        let listing = self.git(repository, &[&command, which, &["--"], &places].concat())?;
         Some(paths(repository, &listing).collect())
     }
 
     fn commits(&self, repository: &Repository, revisions: &[&str]) -> Option<Vec<Commit>> {
-        revisions.iter().all(|word| is_revision(word)).then_some(())?;
+        let references = References::of(repository);
+        revisions.iter().all(|word| is_revision(word) && references.resolve(word) != Resolved::Missing).then_some(())?;
         let list = |more: &[&str]| {
             self.git(repository, &[&["rev-list", "--timestamp", MAX_COMMITS], revisions, more, &["--"]].concat())
         };
@@ -140,6 +181,14 @@ impl History for Machine<'_> {
 
     fn unpushed_text(&self, repository: &Repository, revision: &str) -> Option<Vec<(PathBuf, String)>> {
         is_revision(revision).then_some(())?;
+        let references = References::of(repository);
+        let read_directly =
+            |tip| unpushed::added_text(&Objects::of(repository), &repository.root, tip, &references.remote_tips()?);
+        match references.resolve(revision) {
+            Resolved::Missing => return None,
+            Resolved::Object(tip) if let Some(files) = read_directly(tip) => return Some(files),
+            _ => {}
+        }
         let options = [
             "log",
             "-p",
