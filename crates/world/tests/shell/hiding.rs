@@ -37,6 +37,10 @@ fn a_substitution_is_seen_or_the_call_is_unreadable() {
         "v=$(rm victim) exit",
         "for ((i = $(rm victim); i < 1; i++)); do :; done",
         "declare v[$(rm victim)]",
+        r#": "$(rm victim; if a; then case b in b) c;; esac; fi)""#,
+        ": $(if a; then case b in b) rm victim;; esac; fi)",
+        "cat <(rm victim; for a in b; do case b in b) c;; esac; done)",
+        "cat <<A\n$(rm victim; if a; then case b in b) c;; esac; fi)\nA",
     ]
     .map(String::from)
     .to_vec();
@@ -103,6 +107,7 @@ fn text_that_never_runs_is_not_taken_for_a_command() {
     let mut commands = vec![
         "echo '$(rm victim)' \"\\$(rm victim)\" # `rm victim`",
         "cat <<'A'\n$(rm victim)\nA",
+        "echo $() \"$( )\" $(\n# rm victim\n) $(< README.md)",
         "exit; rm victim",
         "rm() { :; }; rm victim",
         "f() { return; rm victim; }; f",

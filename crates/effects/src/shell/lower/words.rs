@@ -6,7 +6,7 @@
 use shuck_ast as ast;
 
 use super::{Lowered, Lowering, range};
-use crate::shell::tree::{Node, Part, Word};
+use crate::shell::tree::{List, Node, Part, Word};
 
 /// Longest first, so that `:-` is not read as `:`.
 const OPERATORS: [&str; 15] = [":-", ":=", ":+", ":?", "##", "%%", "//", "-", "=", "+", "?", "#", "%", "/", ":"];
@@ -89,8 +89,7 @@ impl Lowering<'_> {
                     parts.push(self.substitution(body, node.span, quoted)?)
                 }
                 ast::WordPart::ProcessSubstitution { body, is_input } => {
-                    self.opener(node.span);
-                    let body = self.list(body)?;
+                    let body = self.bracketed(body, node.span)?;
                     parts.push(if *is_input { Part::ReadFrom(body) } else { Part::WriteTo(body) });
                 }
                 _ => parts.push(self.expansion(node.span, quoted)?),
@@ -99,14 +98,20 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn opener(&mut self, span: ast::Span) {
-        self.seen.push(span.start.offset()..span.start.offset() + 2);
+    /// The commands in `$(...)`, `<(...)` or `>(...)`.
+    fn bracketed(&mut self, body: &ast::StmtSeq, span: ast::Span) -> Lowered<List> {
+        if !body.stmts.is_empty() {
+            self.seen.push(span.start.offset()..span.start.offset() + 2);
+            return self.list(body);
+        }
+        // The parser also gives no commands, and no error, for a body that it could not parse or whose end it misjudged.
+        let inner = self.take(span)?.get(2..).and_then(|rest| rest.strip_suffix(')'));
+        self.fragment(inner.ok_or("a substitution in it does not end where it should")?)
     }
 
     fn substitution(&mut self, body: &ast::StmtSeq, span: ast::Span, quoted: bool) -> Lowered<Part> {
         let Some(inner) = self.text(span)?.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')) else {
-            self.opener(span);
-            return Ok(Part::Substitution { body: self.list(body)?, quoted });
+            return Ok(Part::Substitution { body: self.bracketed(body, span)?, quoted });
         };
         self.seen.push(range(span));
         let mut chars = inner.chars().peekable();
