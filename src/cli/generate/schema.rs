@@ -38,6 +38,7 @@ const MEANINGS: &[(&str, Holds, &str)] = &[
     ("allowManagedPermissionRulesOnly", Holds::Switch, "In managed settings: discard the other scopes' rules"),
     ("useAutoModeDuringPlan", Holds::Switch, "Judge commands in plan mode as in auto"),
     ("disableSkillShellExecution", Holds::Switch, "Refuse a skill's inline commands"),
+    ("observeOnly", Holds::Switch, "Record verdicts without acting on them"),
     ("autoMode.classifyAllShell", Holds::Switch, "Suspend all shell allow rules in auto"),
     ("autoMode.environment", Holds::Texts, "What is trusted, in prose. \"$defaults\" keeps the built-in entries"),
     ("autoMode.allow", Holds::Texts, "What is ordinary work, in prose. \"$defaults\" keeps the built-in entries"),
