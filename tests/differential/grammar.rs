@@ -223,6 +223,8 @@ fn choices(symbol: &str) -> &'static [&'static str] {
             "case $<variable> in *.txt) <command>;; d | e) <command>;& *) <command>;; esac",
             "f<n>() { <command>; }; f<n> <words>",
             ": \"$( <command> )\"",
+            ": $( <command> )",
+            ": <<END<n>\n$( <command> )\nEND<n>\n:",
             "cat <( <command> )",
             "eval <quoted>",
             "bash -c <quoted> name <words>",
