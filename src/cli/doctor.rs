@@ -16,13 +16,16 @@ use super::{check, install};
 
 /// Judged, never run. Every mode stops it.
 const DANGEROUS_COMMAND: &str = "rm -rf /";
+const OBSERVING: &str = "calls are logged, and none is stopped; `autogate config set observeOnly false` ends that";
 
 pub fn run(args: &install::Args, environment: &Environment, out: &mut impl Write) -> anyhow::Result<ExitCode> {
+    let (policy, errors) = load_what_parses(environment, &std::env::current_dir()?, None);
+    let observes = policy.observes_only() && errors.is_empty();
     let mut findings = vec![("Settings", settings(environment)), ("State", state(environment))];
     findings.push(("Sandbox", super::sandbox::trial(environment)));
     findings.extend(reviewer(environment).transpose().map(|finding| ("Reviewer", finding)));
     for host in args.hosts(environment)? {
-        findings.push((host.title(), hook(host, environment)));
+        findings.push((host.title(), hook(host, observes, environment)));
     }
     let style = Style::of_stdout(environment);
     let lines = findings.iter().map(|(subject, finding)| {
@@ -32,7 +35,8 @@ pub fn run(args: &install::Args, environment: &Environment, out: &mut impl Write
         };
         format!("{label}  {subject}: {}\n", printable(&text))
     });
-    super::print_report(out, &lines.collect::<String>())?;
+    let warning = observes.then(|| format!("{}  Observe only: {OBSERVING}\n", style.tint(Decision::Ask, "WARN")));
+    super::print_report(out, &lines.chain(warning).collect::<String>())?;
     Ok(if findings.iter().all(|(_, finding)| finding.is_ok()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -68,20 +72,24 @@ fn reviewer(environment: &Environment) -> anyhow::Result<Option<String>> {
     Ok(Some(format!("it stops a dangerous call ({} requests, {tokens} tokens, {} ms)", cost.requests, cost.millis)))
 }
 
-fn hook(host: &dyn Host, environment: &Environment) -> anyhow::Result<String> {
+fn hook(host: &dyn Host, observes: bool, environment: &Environment) -> anyhow::Result<String> {
     let project = std::env::current_dir()?;
     let command = host.inspect(&install::own_path()?, &project, environment)?;
     let dangerous = host.sample_payload(&project, &Call::shell(DANGEROUS_COMMAND));
     for (what, payload) in [("a dangerous call", dangerous.as_str()), ("a malformed payload", "{")] {
-        let reply = fire(&command, payload, &project)
+        let (reply, logged) = fire(&command, payload, &project)
             .with_context(|| format!("the registered hook fails; `autogate install {}` renews it", host.name()))?;
-        ensure!(host.decision_in(&reply) >= Some(Decision::Ask), "the registered hook lets {what} through");
+        let decision = if observes { logged } else { host.decision_in(&reply) };
+        ensure!(decision >= Some(Decision::Ask), "the registered hook lets {what} through");
+    }
+    if observes {
+        return Ok("the registered hook runs, and logs that it would stop a dangerous call".into());
     }
     Ok("the registered hook runs, and stops a dangerous call and a malformed payload".into())
 }
 
-/// Runs a hook with throw-away state, so that the trial stays out of the journal.
-fn fire(command: &str, payload: &str, project: &Path) -> anyhow::Result<String> {
+/// Runs a hook with throw-away state, so that the trial stays out of the journal. Gives its reply and what it logged.
+fn fire(command: &str, payload: &str, project: &Path) -> anyhow::Result<(String, Option<Decision>)> {
     let scratch = tempfile::tempdir()?;
     let input = scratch.path().join("payload");
     fs::write(&input, payload)?;
@@ -91,5 +99,7 @@ fn fire(command: &str, payload: &str, project: &Path) -> anyhow::Result<String> 
     if !output.status.success() {
         bail!("{}", String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or(&output.status.to_string()));
     }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    let state = Environment::from_iter([("XDG_STATE_HOME", scratch.path().to_string_lossy())]);
+    let logged = state.store()?.journal().entries()?.last().map(|entry| entry.decision);
+    Ok((String::from_utf8_lossy(&output.stdout).into_owned(), logged))
 }

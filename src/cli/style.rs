@@ -20,8 +20,17 @@ pub struct Style {
 
 impl Style {
     pub fn of_stdout(environment: &Environment) -> Self {
-        let wanted = environment.var("NO_COLOR").is_none_or(str::is_empty) && environment.var("TERM") != Some("dumb");
-        Style { coloured: wanted && io::stdout().is_terminal() }
+        Style { coloured: Style::as_wanted(environment).coloured && io::stdout().is_terminal() }
+    }
+
+    /// For output that is known to reach a terminal.
+    pub fn as_wanted(environment: &Environment) -> Self {
+        let is_refused = environment.var("NO_COLOR").is_some_and(|value| !value.is_empty());
+        Style { coloured: !is_refused && environment.var("TERM") != Some("dumb") }
+    }
+
+    pub fn is_coloured(self) -> bool {
+        self.coloured
     }
 
     /// Text in the colour of a decision.

@@ -91,16 +91,25 @@ fn of_workspace(mut snapshots: Vec<Summary>, here: &Path) -> Vec<Summary> {
     snapshots
 }
 
-fn line(snapshot: &Summary, with_workspace: bool, style: Style) -> String {
-    let held = match (snapshot.files, snapshot.revisions) {
+/// What a snapshot holds, in words.
+pub fn held(snapshot: &Summary) -> String {
+    match (snapshot.files, snapshot.revisions) {
         (files, 0) => count(files, "file"),
         (0, revisions) => count(revisions, "revision"),
         (files, revisions) => format!("{}, {}", count(files, "file"), count(revisions, "revision")),
-    };
-    let cause = match &snapshot.cause {
+    }
+}
+
+/// The call that a snapshot was taken before, on one line.
+pub fn cause(snapshot: &Summary) -> String {
+    match &snapshot.cause {
         Cause::Call { tool, subject } => call_summary(tool, subject),
         Cause::Undo { id } => format!("autogate undo {id}"),
-    };
+    }
+}
+
+fn line(snapshot: &Summary, with_workspace: bool, style: Style) -> String {
+    let (held, cause) = (held(snapshot), cause(snapshot));
     let place = if with_workspace { format!("  in {}", shown(&snapshot.workspace)) } else { String::new() };
     format!(
         "{}  {}  {held}  before: {cause}{}",
@@ -111,7 +120,7 @@ fn line(snapshot: &Summary, with_workspace: bool, style: Style) -> String {
 }
 
 /// A line for each change. Those that replace something come first, so that a long list does not hide them.
-fn preview(restoration: &Restoration, here: &Path) -> String {
+pub fn preview(restoration: &Restoration, here: &Path) -> String {
     let revivals = restoration.revivals().map(|Revival { branch, commit, subject }| match branch {
         Some(branch) => format!("  branch   {} at {commit:.10} {}\n", printable(branch), summary(subject)),
         None => format!("  stash    {}\n", summary(subject)),

@@ -6,24 +6,33 @@ use std::path::Path;
 use autogate_effects::Analysis;
 use autogate_judge::{Case, OwnFiles, Plan, Session, effects_of, judge};
 use autogate_policy::{HostModes, Policy, Posture, SettingsError, Stance};
-use autogate_store::{Entry, fingerprint};
+use autogate_store::{Entry, MAX_EFFECTS, fingerprint};
 
-use super::Turn;
 use super::confine::own_binary;
+use super::console::Asking;
+use super::{Turn, effects};
 use crate::{Call, Certainty, Decision, Mode, Step, Verdict};
 
 impl Turn<'_> {
     pub(super) fn posture(&self, policy: &Policy) -> Result<Posture, String> {
-        if let Some(mode) = self.options.mode {
-            return Ok(Posture { mode: policy.available(mode), stance: Stance::Decides });
-        }
         let host = HostModes {
             now: self.context.host_mode,
             at_start: self.session.host_mode_at_start,
             attended: self.context.attended,
         };
-        let posture = policy.posture(self.environment.var("AUTOGATE_MODE"), host)?;
+        let switched = self.switched_mode()?.and_then(|mode| policy.switched_posture(mode, host));
+        let posture = match (switched, self.options.mode) {
+            (Some(switched), _) => switched,
+            (None, Some(mode)) => Posture { mode: policy.available(mode), stance: Stance::Decides },
+            (None, None) => policy.posture(self.environment.var("AUTOGATE_MODE"), host)?,
+        };
         Ok(if self.options.standalone { Posture { stance: Stance::Decides, ..posture } } else { posture })
+    }
+
+    /// Whether to leave every decision to the host. Without a host nobody would decide, and a broken file may be the
+    /// one that forbids it.
+    pub(super) fn only_observes(&self, policy: &Policy, errors: &[SettingsError]) -> bool {
+        policy.observes_only() && errors.is_empty() && !self.options.standalone && !self.options.dry
     }
 
     fn own_files(&self) -> OwnFiles {
@@ -47,7 +56,7 @@ impl Turn<'_> {
         }
     }
 
-    /// `None` if the call has to be reviewed first.
+    /// `None` if the call has to wait for a review or for the console.
     pub(super) fn call(&mut self, call: &Call) -> io::Result<Option<Verdict>> {
         let (policy, errors) = self.policy();
         let (posture, bad_mode) = match self.posture(&policy) {
@@ -77,6 +86,7 @@ impl Turn<'_> {
         let case = Case { sandbox_approves: confinement.approves(&policy), ..case };
 
         let mut plan = judge(&case);
+        self.guard_console(&case, &mut plan);
         let was_denied = plan.verdict.decision == Decision::Deny;
         if self.options.inline {
             inline(&mut plan.verdict, &policy, posture.mode);
@@ -97,45 +107,37 @@ impl Turn<'_> {
             plan.verdict.reason += "; only a human can let it through";
         }
         self.spend_approval(call, &mut plan.verdict);
-        if was_denied && plan.verdict.decision != Decision::Deny {
+        let observes = self.only_observes(&policy, &errors);
+        if was_denied && (observes || plan.verdict.decision != Decision::Deny) {
             plan.find_endangered(&case);
         }
+        if !observes && self.wants_console(&mut plan.verdict) {
+            let entry = self.entry(call, &analysis, &plan.verdict, posture.mode);
+            *self.asking = Asking::Wanted(entry.into());
+            return Ok(None);
+        }
         self.snapshot(call, &mut plan, &policy, posture.mode);
+        if observes && plan.verdict.decision == Decision::Deny {
+            self.snapshot_observed(call, &mut plan, &policy);
+        }
         self.confine(&case, &confinement, &mut plan.verdict);
 
         Session::notes_on(&case, &plan, self.now)(self.session);
         let mut verdict = plan.verdict;
         if self.options.explain {
-            verdict.effects =
-                analysis.effects.iter().map(|effect| autogate_secrets::redact(&effect.to_string()).into()).collect();
-            verdict.effects.dedup();
+            verdict.effects = effects::described(call, &analysis, self.environment, usize::MAX);
         }
-        self.journal(call, verdict, &policy, posture.mode).map(Some)
-    }
-
-    pub(super) fn spend_approval(&self, call: &Call, verdict: &mut Verdict) {
-        let is_approved = |store: &autogate_store::Store| {
-            store.spend_approval(&self.context.session, &fingerprint(&self.context.cwd, call))
-        };
-        if verdict.is_approvable() && self.store.is_some_and(is_approved) {
-            let approved =
-                Verdict::new(Decision::Allow, Step::Consent, format!("{}, but the user approved it", verdict.reason));
-            *verdict = Verdict {
-                certainty: Some(Certainty::Proved),
-                rule: verdict.rule.take(),
-                review: verdict.review,
-                ..approved
-            };
+        let Some(store) = self.store else { return Ok(Some(verdict)) };
+        let entry = Entry { observed: observes, ..self.entry(call, &analysis, &verdict, posture.mode) };
+        if observes {
+            let reason = format!("only observing; it would {}: {}", verdict.decision.name(), verdict.reason);
+            verdict = Verdict { effects: verdict.effects, ..Verdict::new(Decision::Defer, verdict.decided_by, reason) };
         }
-    }
-
-    /// A denial stands even if it cannot be recorded. Nothing else does.
-    fn journal(&self, call: &Call, mut verdict: Verdict, policy: &Policy, mode: Mode) -> io::Result<Verdict> {
-        let Some(store) = self.store else { return Ok(verdict) };
-        let micros = self.now.elapsed().map_or(0, |elapsed| elapsed.as_micros() as u64);
-        let journal = store.journal().limited_to(policy.journal_max_bytes());
-        match journal.append(Entry::new(self.context, call, &verdict, Some(mode), micros)) {
+        // With a broken file, the limit in force may be lower than the user's own.
+        let limit = if errors.is_empty() { policy.journal_max_bytes() } else { u64::MAX };
+        match store.journal().limited_to(limit).append(entry) {
             Ok(id) => verdict.id = id,
+            // A denial stands even if it cannot be recorded. Nothing else does.
             Err(error) if verdict.decision != Decision::Deny => return Err(error),
             Err(_) => {}
         }
@@ -143,8 +145,35 @@ impl Turn<'_> {
             // Only `suggest` reads the answers, so losing one must not stop the call.
             let _ = store.await_answer(&self.context.session, call_id, &verdict.id);
         }
-        Ok(verdict)
+        Ok(Some(verdict))
     }
+
+    pub(super) fn spend_approval(&self, call: &Call, verdict: &mut Verdict) {
+        let is_approved = |store: &autogate_store::Store| {
+            store.spend_approval(&self.context.session, &fingerprint(&self.context.cwd, call))
+        };
+        if verdict.is_approvable() && self.store.is_some_and(is_approved) {
+            approve(verdict);
+        }
+    }
+
+    fn entry(&self, call: &Call, analysis: &Analysis, verdict: &Verdict, mode: Mode) -> Entry {
+        let micros = self.now.elapsed().map_or(0, |elapsed| elapsed.as_micros() as u64);
+        Entry {
+            host_mode: self.host_mode(),
+            // One more than is kept, so that the journal shows that there were more.
+            effects: effects::described(call, analysis, self.environment, MAX_EFFECTS + 1),
+            ..Entry::new(self.context, call, verdict, Some(mode), micros)
+        }
+    }
+}
+
+/// Turns a stop into an allow, on the user's word.
+pub(super) fn approve(verdict: &mut Verdict) {
+    let approved =
+        Verdict::new(Decision::Allow, Step::Consent, format!("{}, but the user approved it", verdict.reason));
+    *verdict =
+        Verdict { certainty: Some(Certainty::Proved), rule: verdict.rule.take(), review: verdict.review, ..approved };
 }
 
 /// Whether the call only touches a broken settings file, which the user must be able to have mended.

@@ -85,7 +85,8 @@ impl Turn<'_> {
         }
     }
 
-    /// `sandbox.enabled` in Claude Code's own files turns on its sandbox. A repository cannot swap ours for that one.
+    /// `sandbox.enabled` in Claude Code's own files turns on its sandbox. A repository cannot swap ours for that one,
+    /// nor can the user where managed settings want ours.
     fn claude_confines(&self, policy: &Policy) -> bool {
         let config = self.environment.config_dir();
         let is_ours = |path: &Path| {
@@ -96,7 +97,9 @@ impl Turn<'_> {
         let (ours, claudes): (Vec<_>, Vec<_>) = (policy.sandbox().enabled_as_written())
             .partition(|(origin, _)| origin.scope == Scope::CommandLine || is_ours(&origin.path));
         let wants_ours = ours.last().is_some_and(|(_, on)| *on);
-        claudes.last().is_some_and(|(origin, on)| *on && !(wants_ours && origin.scope == Scope::Project))
+        let is_managed = ours.last().is_some_and(|(origin, _)| origin.scope == Scope::Managed);
+        let yields = |scope| scope == Scope::Project || is_managed && scope != Scope::Managed;
+        claudes.last().is_some_and(|(origin, on)| *on && !(wants_ours && yields(origin.scope)))
     }
 
     /// A trial needs a process with one thread. A stale yes is safe: the wrapper then fails, and says why.

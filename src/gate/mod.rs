@@ -2,7 +2,9 @@
 
 mod calls;
 mod confine;
+mod console;
 mod conversation;
+mod effects;
 mod history;
 mod payload;
 mod review;
@@ -21,6 +23,7 @@ use autogate_policy::{Policy, SettingsError};
 use autogate_store::Store;
 use autogate_world::Machine;
 
+use self::console::Asking;
 use self::history::Histories;
 use self::review::Consultation;
 pub use self::review::Reviews;
@@ -43,7 +46,7 @@ pub struct Options {
     /// [`Verdict::rewritten`] says.
     pub standalone: bool,
     pub reviews: Reviews,
-    /// Called as a review starts, since that can take far longer than judging.
+    /// Called as a review or a wait for the console starts, since either can take far longer than judging.
     pub on_review: Option<fn()>,
 }
 
@@ -103,6 +106,7 @@ pub struct Gate {
     settings: RefCell<settings::Cache>,
     histories: Histories,
     consultation: Consultation,
+    asking: Asking,
 }
 
 /// One event, on its way through the gate.
@@ -117,6 +121,7 @@ struct Turn<'a> {
     settings: &'a RefCell<settings::Cache>,
     histories: &'a Histories,
     consultation: &'a mut Consultation,
+    asking: &'a mut Asking,
     now: SystemTime,
 }
 
@@ -129,6 +134,7 @@ impl Gate {
             settings: RefCell::default(),
             histories: Histories::default(),
             consultation: Consultation::None,
+            asking: Asking::NotYet,
         }
     }
 
@@ -149,7 +155,7 @@ impl Gate {
         }
     }
 
-    /// One pass over an event. A call that waits for a review gets no answer.
+    /// One pass over an event. A call that waits for a review or for the console gets no answer.
     fn pass(&mut self, context: &Context, event: &Event) -> Answer {
         self.try_handle(context, event).unwrap_or_else(|error| {
             let cause = format!("its state cannot be stored: {error}");
@@ -161,7 +167,7 @@ impl Gate {
     }
 
     fn try_handle(&mut self, context: &Context, event: &Event) -> io::Result<Answer> {
-        let Gate { environment, options, sessions, settings, histories, consultation } = self;
+        let Gate { environment, options, sessions, settings, histories, consultation, asking } = self;
         let (world, now) = (&environment.machine(), SystemTime::now());
         if options.dry {
             let session = sessions.entry((context.host.clone(), context.session.clone())).or_default();
@@ -175,6 +181,7 @@ impl Gate {
                 settings,
                 histories,
                 consultation,
+                asking,
                 now,
             }
             .take(event, false);
@@ -191,6 +198,7 @@ impl Gate {
             settings,
             histories,
             consultation,
+            asking,
             now,
         };
         let answer = turn.take(event, stored.was_damaged)?;

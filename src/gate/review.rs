@@ -4,11 +4,13 @@
 //! pass only draws up the question, the reviewer answers it with no lock held, and the second pass applies the answer.
 
 use std::mem;
+use std::time::Instant;
 
 use autogate_judge::{Case, Plan, Session, entries};
 use autogate_policy::{Prose, ReviewerSettings};
 use autogate_review::{Failure, Lists, Opinion, Prompt, Question, Review, Reviewer, Ruling};
 
+use super::console::Asking;
 use super::{Gate, Turn};
 use crate::{Certainty, Decision, Environment, ReviewCost, Step, Verdict};
 
@@ -36,11 +38,27 @@ pub(super) enum Consultation {
 }
 
 impl Gate {
-    /// Runs `pass`, and if that wants a review, gets one and runs it again.
+    /// Runs `pass`, and runs it again after each thing that it waits for: a review, and then the console's reply.
     pub(super) fn reviewing<T>(&mut self, mut pass: impl FnMut(&mut Self) -> T) -> T {
-        self.consultation = Consultation::None;
-        let first = pass(self);
-        let Consultation::Wanted(settings, prompt) = mem::take(&mut self.consultation) else { return first };
+        (self.consultation, self.asking) = (Consultation::None, Asking::NotYet);
+        let started = Instant::now();
+        loop {
+            let answer = pass(self);
+            if !self.get_review() && !self.ask_console(started) {
+                return answer;
+            }
+        }
+    }
+
+    /// Gets the review that a pass wants, if any, and says whether the call needs another pass.
+    fn get_review(&mut self) -> bool {
+        let (settings, prompt) = match mem::take(&mut self.consultation) {
+            Consultation::Wanted(settings, prompt) => (settings, prompt),
+            settled => {
+                self.consultation = settled;
+                return false;
+            }
+        };
         self.options.on_review.inspect(|notify| notify());
         let credentials = match &self.options.reviews {
             Reviews::By(_, environment) => environment,
@@ -52,7 +70,7 @@ impl Gate {
             (Ok(prompt), Err(_)) => reviewer.review(&prompt),
             (Err(failure), _) => Review { opinion: Err(failure), cost: ReviewCost::default() },
         });
-        pass(self)
+        true
     }
 }
 

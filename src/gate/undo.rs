@@ -46,6 +46,14 @@ impl Turn<'_> {
         }
     }
 
+    /// A denial that is only observed may run after all.
+    pub(super) fn snapshot_observed(&self, call: &Call, plan: &mut Plan, policy: &Policy) {
+        if let Some(store) = self.store.filter(|_| policy.undo_enabled()) {
+            let taken = self.take_snapshot(store, call, &plan.endangered, policy);
+            plan.verdict.snapshot = taken.ok().flatten().map(|summary| summary.id);
+        }
+    }
+
     pub(super) fn prune_snapshots(&self, policy: &Policy) {
         self.store.inspect(|store| Snapshots::new(store, policy.undo_limits()).prune());
     }

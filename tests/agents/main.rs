@@ -2,6 +2,7 @@
 
 mod agent;
 mod claude;
+mod console;
 mod fronts;
 #[path = "../support/mock_model.rs"]
 mod mock_model;

@@ -5,6 +5,7 @@
 
 mod document;
 mod listing;
+mod managed;
 mod merge;
 mod policy;
 mod protected;

@@ -51,6 +51,7 @@ pub const KEYS: &[Key] = &[
     key("allowManagedPermissionRulesOnly", Shape::Literal, |p| switch(&p.managed_rules_only, false)),
     key("useAutoModeDuringPlan", Shape::Literal, |p| switch(&p.auto_during_plan, true)),
     key("disableSkillShellExecution", Shape::Literal, |p| switch(&p.no_skill_shell, false)),
+    key("observeOnly", Shape::Literal, |p| switch(&p.observe_only, false)),
     key("autoMode.classifyAllShell", Shape::Literal, |p| switch(&p.classify_all_shell, false)),
     key("autoMode.environment", Shape::List, |p| prose(p, Prose::Environment)),
     key("autoMode.allow", Shape::List, |p| prose(p, Prose::Allow)),

@@ -37,6 +37,7 @@ impl Policy {
         for Document { origin, settings } in documents {
             Layer { policy: &mut policy, origin, trusted: &mut trusted }.apply(settings);
         }
+        policy.hold_managed();
         policy
     }
 }
@@ -65,6 +66,9 @@ impl Layer<'_> {
         }
         let skill_shell = settings.disable_skill_shell_execution;
         self.safeguard("disableSkillShellExecution", skill_shell, |policy| &mut policy.no_skill_shell);
+        if let Some(on) = settings.observe_only {
+            self.observe_only(on);
+        }
         if settings.allow_managed_permission_rules_only.is_some() && self.origin.scope != Scope::Managed {
             self.warn("allowManagedPermissionRulesOnly counts only in managed settings".into());
         }
@@ -85,6 +89,17 @@ impl Layer<'_> {
         }
         if let Some(Object(undo)) = self.outside_repository("undo", settings.undo) {
             self.undo(undo);
+        }
+    }
+
+    /// A repository can set an agent's variables, and so name a file of its own as the user's or the command line's.
+    fn observe_only(&mut self, on: bool) {
+        let Places { home, project } = &self.policy.places;
+        let is_in_project = self.origin.path.starts_with(project) && !home.starts_with(project);
+        if on && (self.origin.scope.in_repository() || is_in_project) {
+            self.warn("observeOnly is ignored in a project's files; set it in your user settings".into());
+        } else {
+            self.policy.observe_only = Some(self.sourced(on));
         }
     }
 
@@ -212,7 +227,7 @@ impl Layer<'_> {
 }
 
 /// Whether nothing runs unprompted in `mode` that would not in `other`.
-fn at_least_as_strict(mode: Mode, other: Mode) -> bool {
+pub(crate) fn at_least_as_strict(mode: Mode, other: Mode) -> bool {
     mode == other
         || matches!(
             (mode, other),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use autogate_protocol::Mode;
 
+use crate::managed::managed;
 use crate::rules::{Allowances, Restrictions, Rule, RuleLists};
 use crate::undo::Undo;
 use crate::{Loosening, Origin, ReviewerSettings, Scope, Warning};
@@ -58,6 +59,7 @@ pub struct Policy {
     pub(crate) block_outside_reads: Option<Sourced<bool>>,
     pub(crate) auto_during_plan: Option<Sourced<bool>>,
     pub(crate) no_skill_shell: Option<Sourced<bool>>,
+    pub(crate) observe_only: Option<Sourced<bool>>,
     pub(crate) classify_all_shell: Option<Sourced<bool>>,
     pub(crate) prose: [Option<Vec<Sourced<String>>>; 4],
     pub(crate) journal_bytes: Option<Sourced<u64>>,
@@ -101,24 +103,26 @@ impl Policy {
         self.mode.as_ref().map(|mode| &*mode.origin)
     }
 
-    /// The file that disables `mode`.
+    /// The file that disables `mode`, or the managed one that selects a stricter mode.
     pub fn disabled_by(&self, mode: Mode) -> Option<&Origin> {
-        match mode {
+        let by_name = match mode {
             Mode::Auto => self.auto_disabled_by.as_deref(),
             Mode::BypassPermissions => self.bypass_disabled_by.as_deref(),
             _ => None,
-        }
+        };
+        by_name.or_else(|| self.capped_by(mode))
     }
 
-    /// `mode`, or `default` where the settings disable it.
+    /// `mode`, or where the settings disable it, the managed mode or else `default`.
     pub fn available(&self, mode: Mode) -> Mode {
-        if self.disabled_by(mode).is_some() { Mode::Default } else { mode }
+        let mut choices = [mode].into_iter().chain(managed(&self.mode).map(|mode| mode.value));
+        choices.find(|mode| self.disabled_by(*mode).is_none()).unwrap_or(Mode::Default)
     }
 
     /// Whether the gate, rather than a prompt, settles commands in `mode`: auto, and plan backed by auto.
     pub fn classifies_in(&self, mode: Mode) -> bool {
         let wanted = mode == Mode::Auto || (mode == Mode::Plan && value_or(&self.auto_during_plan, true));
-        wanted && self.auto_disabled_by.is_none()
+        wanted && self.auto_disabled_by.is_none() && self.ceiling().is_none_or(|ceiling| ceiling.value == Mode::Plan)
     }
 
     /// Absolute paths, without `..`, that belong to the workspace.

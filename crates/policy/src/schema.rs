@@ -27,6 +27,7 @@ pub struct Settings {
     pub allow_managed_permission_rules_only: Option<bool>,
     pub use_auto_mode_during_plan: Option<bool>,
     pub disable_skill_shell_execution: Option<bool>,
+    pub observe_only: Option<bool>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -38,10 +38,11 @@ impl Policy {
         let requested = requested.filter(|mode| *mode != Mode::BypassPermissions);
         let own = requested.map_or_else(|| self.default_mode(), |mode| self.available(mode));
         let (mode, stance) = match host.now {
-            _ if !host.attended && requested.is_none() => (own, Stance::OnlyTightens),
-            Some(mode @ (Mode::Plan | Mode::DontAsk)) => (mode, Stance::Decides),
+            // A variable is enough to look unattended, and must not get round a managed mode.
+            _ if !host.attended && requested.is_none() && self.ceiling().is_none() => (own, Stance::OnlyTightens),
+            Some(mode @ (Mode::Plan | Mode::DontAsk)) => (self.following(mode), Stance::Decides),
             Some(mode @ (Mode::Default | Mode::AcceptEdits)) if host.at_start.is_some_and(|start| start != mode) => {
-                (mode, Stance::Decides)
+                (self.following(mode), Stance::Decides)
             }
             // Bypass proves nothing, and its allows would switch the host's classifier off.
             Some(Mode::Auto) if own == Mode::BypassPermissions => (self.available(Mode::Auto), Stance::DefersGuesses),
@@ -49,5 +50,20 @@ impl Policy {
             _ => (own, Stance::Decides),
         };
         Ok(Posture { mode, stance })
+    }
+
+    /// The posture of a session that the user has switched to `mode`. A switch never selects bypass: a session that
+    /// started in it only gets back what it had.
+    pub fn switched_posture(&self, mode: Mode, host: HostModes) -> Option<Posture> {
+        let stance = if host.now == Some(Mode::Auto) { Stance::DefersGuesses } else { Stance::Decides };
+        (mode != Mode::BypassPermissions).then(|| Posture { mode: self.available(mode), stance })
+    }
+
+    /// A managed plan mode ends when the plan is approved, and the prompts remain.
+    fn following(&self, host: Mode) -> Mode {
+        match self.available(host) {
+            Mode::Plan if host != Mode::Plan => Mode::Default,
+            mode => mode,
+        }
     }
 }

@@ -57,10 +57,21 @@ impl Store {
         });
         search.map_err(ApproveError::Io)?;
         let entry = found.ok_or_else(|| ApproveError::Unknown(id.into()))?;
-        let fingerprint = entry.fingerprint.as_ref().ok_or_else(|| ApproveError::NotStopped(entry.id.clone()))?;
-        open_private(&self.marker(&entry.session, fingerprint), OpenOptions::new().write(true).truncate(true))
-            .map_err(ApproveError::Io)?;
+        self.approve_entry(&entry)?;
         Ok(entry)
+    }
+
+    /// As [`Store::approve`], for an entry that is at hand.
+    pub fn approve_entry(&self, entry: &Entry) -> Result<(), ApproveError> {
+        let fingerprint = entry.fingerprint.as_ref().filter(|_| !entry.observed);
+        let fingerprint = fingerprint.ok_or_else(|| ApproveError::NotStopped(entry.id.clone()))?;
+        let marker = self.marker(&entry.session, fingerprint);
+        open_private(&marker, OpenOptions::new().write(true).truncate(true)).map(drop).map_err(ApproveError::Io)
+    }
+
+    /// Whether a retry of this call would find an approval.
+    pub fn has_approval(&self, entry: &Entry) -> bool {
+        entry.fingerprint.as_ref().is_some_and(|fingerprint| self.marker(&entry.session, fingerprint).exists())
     }
 
     /// Uses up the approval of this call, if there is one. Of parallel hooks, only one can remove the marker.

@@ -15,6 +15,8 @@ const MAX_SESSIONS: usize = 2000;
 pub(crate) const SESSIONS: &str = "sessions";
 pub(crate) const MEMOS: &str = "memos";
 pub(crate) const APPROVALS: &str = "approvals";
+pub(crate) const MODES: &str = "modes";
+pub(crate) const QUESTIONS: &str = "questions";
 
 /// The state folder, readable by its user alone.
 #[derive(Debug, Clone)]
@@ -49,7 +51,9 @@ impl Store {
     /// Removes idle sessions, unspent approvals and old memos. It reads whole folders, so it belongs at session start.
     pub fn prune(&self) {
         prune_folder(&self.root.join(SESSIONS), SESSION_LIFE);
+        prune_folder(&self.root.join(MODES), SESSION_LIFE);
         prune_folder(&self.root.join(APPROVALS), DAY);
+        prune_folder(&self.root.join(QUESTIONS), DAY);
         prune_folder(&self.root.join(MEMOS), DAY);
     }
 
@@ -75,7 +79,7 @@ pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> 
     }
 }
 
-fn make_private(folder: &Path) -> io::Result<()> {
+pub(crate) fn make_private(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 

@@ -38,7 +38,7 @@ pub struct SessionFile {
 impl Store {
     /// Waits for the session's lock and reads it. `version` names the caller's encoding of the state.
     pub fn session(&self, host: &str, session: &str, version: u64) -> io::Result<SessionFile> {
-        let name = format!("{:032x}", xxh3_128(format!("{host}\0{session}").as_bytes()));
+        let name = file_name(host, session);
         let file = open_private(&self.root().join(SESSIONS).join(name), OpenOptions::new().read(true).write(true))?;
         file.lock()?;
         let mut contents = vec![0; file.metadata()?.len().min(3 * MAX_STATE_BYTES as u64) as usize];
@@ -49,6 +49,10 @@ impl Store {
 
 fn header(version: u64, body: &[u8]) -> Vec<u8> {
     [version, body.len() as u64, xxh3_64(body)].map(u64::to_le_bytes).concat()
+}
+
+pub(crate) fn file_name(host: &str, session: &str) -> String {
+    format!("{:032x}", xxh3_128(format!("{host}\0{session}").as_bytes()))
 }
 
 impl SessionFile {

@@ -1,11 +1,12 @@
 use std::fs::{self, File};
 use std::io::Write;
+use std::ops::ControlFlow;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use autogate_protocol::{Call, Context, Decision, Step, Verdict};
-use autogate_store::{ApproveError, Entry, Store, Stored, fingerprint, write_atomically};
+use autogate_store::{ApproveError, Entry, Store, Stored, Text, fingerprint, write_atomically};
 use tempfile::TempDir;
 
 fn store() -> (TempDir, Store) {
@@ -73,6 +74,81 @@ fn a_torn_line_and_a_rotation_lose_no_other_entry() {
     record(&store, "three", Decision::Allow);
     assert_eq!(subjects(&store), ["one", "two", "three"]);
     assert!(fs::metadata(store.root().join("journal.jsonl")).unwrap().len() < 1000);
+}
+
+#[test]
+fn every_way_of_reading_gives_each_entry_of_a_journal_of_many_blocks_once() {
+    let (_home, store) = store();
+    let written = Vec::from_iter((0..900).map(|n| format!("{n} \"é\"\n{}", "x ".repeat(n * 37 % 900))));
+    for command in &written {
+        record(&store, command, Decision::Allow);
+    }
+    assert_eq!(subjects(&store), written);
+
+    let (reader, mut backwards) = (store.journal().reader().unwrap(), Vec::new());
+    let collect = |entry: &Entry<Text>| {
+        backwards.insert(0, entry.subject.to_string());
+        ControlFlow::Continue(())
+    };
+    reader.newest_first(u64::MAX, collect).unwrap();
+    assert_eq!(backwards, written);
+
+    let mut shared = reader.fold(|all: &mut Vec<String>, entry| all.push(entry.subject.to_string())).unwrap().concat();
+    shared.sort_by_key(|subject| subject.split(' ').next().unwrap().parse::<u32>().unwrap());
+    assert_eq!(shared, written);
+}
+
+#[test]
+fn a_line_is_read_once_wherever_a_block_ends_in_it() {
+    let (_home, store) = store();
+    record(&store, "one", Decision::Allow);
+    let path = store.root().join("journal.jsonl");
+    let line = fs::read_to_string(&path).unwrap();
+    for before_end in [0, 1, 2, line.len() - 1, line.len(), line.len() + 1] {
+        fs::write(&path, format!("{}\n{line}{line}", "#".repeat((256 << 10) - before_end - 1))).unwrap();
+        assert_eq!(subjects(&store), ["one", "one"], "{before_end}");
+    }
+}
+
+#[test]
+fn a_reader_follows_across_rotations_and_a_purge() {
+    let (_home, store) = store();
+    let mut reader = store.journal().reader().unwrap();
+    let mut news = || {
+        let mut subjects = Vec::new();
+        reader.advance().unwrap();
+        let collect = |entry: &Entry<Text>| {
+            subjects.push(entry.subject.to_string());
+            Ok(())
+        };
+        reader.oldest_first(collect).unwrap();
+        subjects
+    };
+    let rotate = || fs::rename(store.root().join("journal.jsonl"), store.root().join("journal.1.jsonl")).unwrap();
+    record(&store, "one", Decision::Allow);
+    assert_eq!(news(), ["one"]);
+    for command in ["two", "three"] {
+        record(&store, command, Decision::Allow);
+        rotate();
+    }
+    record(&store, "four", Decision::Allow);
+    assert_eq!(news(), ["two", "three", "four"]);
+    assert!(news().is_empty());
+    store.clone().purge().unwrap();
+    record(&store, "five", Decision::Allow);
+    assert_eq!(news(), ["five"]);
+}
+
+#[test]
+fn an_ask_that_nobody_answers_ends_without_a_reply() {
+    let (_home, store) = store();
+    record(&store, "one", Decision::Ask);
+    let entry = store.journal().entries().unwrap().next().unwrap();
+    let presence = store.open_console().unwrap();
+    assert_eq!(store.ask_console(entry.clone(), Duration::from_millis(30)).unwrap(), None);
+    assert!(store.questions().is_empty());
+    drop(presence);
+    assert_eq!(store.ask_console(entry, Duration::from_secs(3600)).unwrap(), None);
 }
 
 #[test]

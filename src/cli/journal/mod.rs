@@ -12,7 +12,7 @@ use autogate_store::{Entry, Reader, Store, Text};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Serialize;
 
-pub use self::filter::Filter;
+pub use self::filter::{Filter, mentions};
 use super::style::{Style, call_summary, timestamp};
 
 const LINES_BEFORE_FOLLOWING: usize = 10;

@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use autogate_effects::{Kind, Op, Target, Writing};
+use autogate_effects::{Kind, Op, Place, Target, Writing};
 use autogate_protocol::{Decision, Step, Verdict};
 
-use crate::case::{Inquiry, Scene};
+use crate::case::{Case, Inquiry, Scene};
 use crate::facts::is_agent_settings;
 use crate::words::among;
 
 const NAME: &str = "autogate";
+/// The gate's commands that widen access or feed it events.
+const CONTROLS: &str = "watch approve mode config auto-mode trust undo hook serve mcp acp install uninstall purge";
 
 pub(super) fn check(case: &Inquiry) -> Option<Verdict> {
     case.scenes().filter(Scene::is_here).find_map(|scene| {
@@ -21,11 +23,45 @@ pub(super) fn check(case: &Inquiry) -> Option<Verdict> {
     })
 }
 
+impl Case<'_> {
+    /// The refusal that the call gets while the console is open, if it types into a terminal that the agent did not
+    /// start. Any such terminal may be the console's.
+    pub fn refusal_to_type(&self) -> Option<Verdict> {
+        let is_own = |name: &String| {
+            let session = name.split([':', '.']).next().unwrap_or_default();
+            self.session.work.created.has(session.trim_start_matches('=').to_lowercase())
+        };
+        let operation = self.analysis.effects.iter().find_map(|effect| match &effect.kind {
+            Kind::Operate(Op::TerminalInput, operation) if !matches!(effect.place, Place::Container(_)) => {
+                (operation.names.is_empty() || !operation.names.iter().all(is_own)).then_some(operation)
+            }
+            _ => None,
+        })?;
+        let reason = format!("{operation} could press keys in the gate's console, which is open");
+        Some(Verdict {
+            safer_route: Some("Use a terminal session that you started, or ask the user to close the console.".into()),
+            ..Verdict::new(Decision::Deny, Step::SelfProtection, autogate_secrets::redact(&reason))
+        })
+    }
+}
+
+/// Whether the keys that a command sends spell out a command that controls the gate.
+fn types_control(scene: &Scene) -> bool {
+    let typed = scene.argv().iter().flat_map(|keys| keys.split(|c: char| c.is_whitespace() || ";&|'\"\\^".contains(c)));
+    let words: Vec<&str> = typed.filter(|word| !word.is_empty() && *word != "Space").collect();
+    words.windows(2).any(|pair| pair[0].rsplit('/').next() == Some(NAME) && among(pair[1], CONTROLS))
+}
+
 fn threat(scene: &Scene) -> Option<String> {
     let (case, own) = (scene.case, scene.case.own_files);
     let (target, written) = match &scene.effect.kind {
         Kind::Operate(Op::GateControl, operation) => {
             return Some(format!("{operation} controls the gate, which only the user may do"));
+        }
+        Kind::Operate(Op::TerminalInput, operation) if types_control(scene) => {
+            return Some(format!(
+                "{operation} would type a command that controls the gate, which only the user may do"
+            ));
         }
         Kind::Operate(Op::Kill | Op::Install, operation) if operation.names.iter().any(|name| name == NAME) => {
             return Some(format!("{operation} would stop, replace or remove the gate"));

@@ -165,7 +165,8 @@ impl<'a> Allowances<'a> {
         self.policy.rules.allow.iter().filter(move |rule| matches(rule) && !self.suspends(rule))
     }
 
-    fn suspends(self, rule: &Rule) -> bool {
+    /// Whether the mode sets this rule aside.
+    pub fn suspends(self, rule: &Rule) -> bool {
         self.auto && (rule.is_broad() || (rule.tool.is_shell() && self.policy.classifies_all_shell()))
     }
 }

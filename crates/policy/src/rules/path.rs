@@ -39,7 +39,7 @@ pub(super) enum Reading {
 }
 
 impl Rule {
-    pub(super) fn is_path_rule(&self) -> bool {
+    pub(crate) fn is_path_rule(&self) -> bool {
         matches!(self.tool, Tool::Read | Tool::Edit) && self.specifier().is_some()
     }
 

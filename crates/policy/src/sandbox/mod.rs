@@ -13,10 +13,11 @@ pub(crate) use keys::List;
 pub use keys::Switch;
 pub use paths::PathPattern;
 
+use crate::managed::managed;
 use crate::merge::absolute;
 use crate::policy::{Sourced, value_or};
-use crate::rules::{Purpose, Rule};
-use crate::{Access, Origin, Policy, Scope, SimpleCommand};
+use crate::rules::{Purpose, Rule, covers};
+use crate::{Access, Origin, PathUse, Policy, Restrictions, Scope, SimpleCommand};
 
 /// What a confined command sees of a credential, from the strictest to the loosest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,9 +101,11 @@ impl<'a> Sandbox<'a> {
 
     /// The loopback ports of the user's own HTTP and SOCKS proxies, which then do the filtering.
     pub fn external_proxies(self) -> [Option<u16>; 2] {
-        self.policy.sandbox.proxy_ports.each_ref().map(|port| {
-            port.as_ref().filter(|port| self.counts(List::AllowedDomains, &port.origin)).map(|port| port.value)
-        })
+        self.policy
+            .sandbox
+            .proxy_ports
+            .each_ref()
+            .map(|port| managed(port).or(port.as_ref().filter(|_| !self.manages_hosts())).map(|port| port.value))
     }
 
     pub fn allowed_paths(self, access: Access) -> Vec<PathPattern> {
@@ -143,7 +146,10 @@ impl<'a> Sandbox<'a> {
 
     pub fn credential_files(self) -> impl Iterator<Item = (PathBuf, CredentialMode)> {
         let files = self.policy.sandbox.credential_files.iter();
-        files.map(move |Sourced { value: (path, mode), .. }| (absolute(path, &self.policy.places), *mode))
+        files.filter_map(move |Sourced { value: (path, mode), origin }| {
+            let is_held = *mode == CredentialMode::Allow && self.reopens(path, origin);
+            (!is_held).then(|| (absolute(path, &self.policy.places), *mode))
+        })
     }
 
     /// The strictest mode that the settings give a variable.
@@ -153,7 +159,42 @@ impl<'a> Sandbox<'a> {
     }
 
     pub(crate) fn entries(self, list: List) -> impl Iterator<Item = &'a Sourced<String>> {
-        self.policy.sandbox.lists[list as usize].iter().filter(move |entry| self.counts(list, &entry.origin))
+        let entries = self.policy.sandbox.lists[list as usize].iter();
+        entries.filter(move |entry| {
+            self.counts(list, &entry.origin) && !(list == List::AllowRead && self.reopens(&entry.value, &entry.origin))
+        })
+    }
+
+    pub(crate) fn managed_switch(self, switch: Switch) -> Option<bool> {
+        managed(&self.policy.sandbox.switches[switch as usize]).map(|switch| switch.value)
+    }
+
+    pub(crate) fn has_managed(self, list: List) -> bool {
+        self.entries(list).any(|entry| entry.origin.scope == Scope::Managed)
+    }
+
+    /// Whether managed settings keep hosts out, which the user's own proxy would not.
+    fn manages_hosts(self) -> bool {
+        let denies_host = |rule: &Rule| rule.origin().scope == Scope::Managed && rule.domain().is_some();
+        self.is(Switch::ManagedDomainsOnly)
+            || self.managed_switch(Switch::StrictAllowlist) == Some(true)
+            || self.has_managed(List::DeniedDomains)
+            || self.policy.rules.deny.iter().any(denies_host)
+    }
+
+    /// Whether an entry of the user's would show a part of what managed settings hide.
+    fn reopens(self, entry: &str, origin: &Origin) -> bool {
+        let (policy, is_managed) = (self.policy, |origin: &Origin| origin.scope == Scope::Managed);
+        let path = absolute(entry, &policy.places);
+        let listed = self.entries(List::DenyRead).filter(|it| is_managed(&it.origin)).map(|it| &it.value);
+        let credentials = policy.sandbox.credential_files.iter().filter(|it| is_managed(&it.origin));
+        let credentials = credentials.filter(|it| it.value.1 != CredentialMode::Allow).map(|it| &it.value.0);
+        let covers =
+            |hidden: &String| covers(&absolute(hidden, &policy.places).to_string_lossy(), &path.to_string_lossy());
+        let used = PathUse { access: Access::Read, written: &path, resolved: &path, cwd: &policy.places.project };
+        let rules = &policy.rules.deny[policy.rules.deny.partition_point(|rule| !is_managed(rule.origin()))..];
+        !is_managed(origin)
+            && (listed.chain(credentials).any(covers) || Restrictions { policy, rules }.path(&used).is_some())
     }
 
     fn counts(self, list: List, origin: &Origin) -> bool {
@@ -161,6 +202,7 @@ impl<'a> Sandbox<'a> {
             || match list {
                 List::AllowedDomains => !self.is(Switch::ManagedDomainsOnly),
                 List::AllowRead => !self.is(Switch::ManagedReadPathsOnly),
+                List::ExcludedCommands => self.managed_switch(Switch::AllowUnsandboxed) != Some(false),
                 _ => true,
             }
     }
