@@ -1,7 +1,7 @@
 //! A language model that decides the calls which the embedded judge is unsure of.
 //!
 //! A [`Question`] is laid out as a [`Prompt`], which a [`Reviewer`] puts to its provider in two stages. The result is
-//! an [`Opinion`] or a [`Failure`].
+//! an [`Opinion`] or a [`Failure`]. The [`Transport`] beneath serves the gate's other requests too.
 
 mod credentials;
 mod dialect;
@@ -18,3 +18,6 @@ pub use failure::Failure;
 pub use opinion::{Opinion, Ruling};
 pub use prompt::{Lists, Prompt, Question, Turn};
 pub use reviewer::{Review, Reviewer};
+pub use transport::{Post, TlsFiles, Transport};
+pub use ureq::http::Uri;
+pub use variables::Variables;

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::dialect::{Completion, Dialect};
 use crate::endpoint::Endpoint;
 use crate::prompt::Stage;
-use crate::transport::{Post, Transport};
+use crate::transport::{Post, TlsFiles, Transport};
 use crate::variables::Variables;
 use crate::{Failure, Opinion, Prompt};
 
@@ -39,7 +39,9 @@ impl<'a> Reviewer<'a> {
     pub fn review(self, prompt: &Prompt) -> Review {
         let started = Instant::now();
         let mut cost = ReviewCost::default();
-        let transport = Transport::new(self.settings, self.variables, started + self.settings.timeout());
+        let authority = self.settings.ca_file.as_ref().map(|path| self.variables.path(path));
+        let tls_files = TlsFiles { authority, authority_setting: "reviewer.caFile", identity: None };
+        let transport = Transport::new(tls_files, self.variables, started + self.settings.timeout());
         let opinion = Endpoint::new(self.settings, self.variables, &transport).and_then(|endpoint| {
             Exchange { settings: self.settings, transport, endpoint, prompt, cost: &mut cost }.both_stages()
         });
@@ -85,7 +87,7 @@ impl Exchange<'_> {
         }
         let mut post = Post::new(url.clone(), "application/json", body.to_string());
         if *dialect == Dialect::Messages {
-            post.headers.push(("anthropic-version", "2023-06-01".into()));
+            post.add_header("anthropic-version", "2023-06-01");
         }
         credentials.authorise(&mut post);
         match self.transport.send(&post, &mut self.cost.requests) {

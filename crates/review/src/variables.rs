@@ -1,4 +1,4 @@
-//! The environment variables that a review may read.
+//! The environment variables that a request may read.
 
 use std::collections::HashMap;
 use std::fs;

@@ -70,17 +70,17 @@ impl Credentials {
         match self {
             Credentials::None => {}
             Credentials::Key(key) => {
-                post.headers.push(("x-api-key", key.clone()));
+                post.add_header("x-api-key", key.clone());
                 post.secrets.push(key.clone());
             }
             Credentials::Bearer(token) | Credentials::Google { token, .. } => {
-                post.headers.push(("authorization", format!("Bearer {token}")));
+                post.add_header("authorization", format!("Bearer {token}"));
                 post.secrets.push(token.clone());
             }
             Credentials::Aws { keys, region } => sigv4::sign(post, keys, region, SystemTime::now()),
         }
         if let Credentials::Google { quota_project: Some(project), .. } = self {
-            post.headers.push(("x-goog-user-project", project.clone()));
+            post.add_header("x-goog-user-project", project.clone());
         }
     }
 }

@@ -17,12 +17,12 @@ pub fn sign(post: &mut Post, keys: &Keys, region: &str, now: SystemTime) {
     let day = moment.split('T').next().unwrap_or_default();
     let scope = format!("{day}/{region}/bedrock/aws4_request");
 
-    post.headers.push(("host", post.url.authority().map(ToString::to_string).unwrap_or_default()));
-    post.headers.push(("x-amz-date", moment.clone()));
-    post.headers.extend(keys.session_token.clone().map(|token| ("x-amz-security-token", token)));
+    post.add_header("host", post.url.authority().map(ToString::to_string).unwrap_or_default());
+    post.add_header("x-amz-date", moment.clone());
+    post.headers.extend(keys.session_token.clone().map(|token| ("x-amz-security-token".into(), token)));
     post.secrets.extend(keys.session_token.clone());
     post.headers.sort();
-    let names = post.headers.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(";");
+    let names = post.headers.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(";");
     let headers: String = post.headers.iter().map(|(name, value)| format!("{name}:{value}\n")).collect();
 
     // Every service but S3 signs the path encoded a second time.
@@ -37,11 +37,11 @@ pub fn sign(post: &mut Post, keys: &Keys, region: &str, now: SystemTime) {
         });
     let (id, signature) = (&keys.access_key_id, hex(&signature));
     let value = format!("{ALGORITHM} Credential={id}/{scope}, SignedHeaders={names}, Signature={signature}");
-    post.headers.push(("authorization", value));
+    post.add_header("authorization", value);
 }
 
-fn sha256(text: &str) -> String {
-    hex(digest::digest(&digest::SHA256, text.as_bytes()).as_ref())
+fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex(digest::digest(&digest::SHA256, bytes.as_ref()).as_ref())
 }
 
 fn hex(bytes: &[u8]) -> String {
@@ -72,7 +72,7 @@ mod tests {
                 secret_access_key: "example-secret".into(),
                 session_token: token,
             };
-            let mut post = Post::new(url.parse().unwrap(), "application/json", r#"{"a":1}"#.into());
+            let mut post = Post::new(url.parse().unwrap(), "application/json", r#"{"a":1}"#);
             sign(&mut post, &keys, "us-east-1", humantime::parse_rfc3339("2026-01-02T03:04:05Z").unwrap());
             let (_, value) = post.headers.last().unwrap();
             assert!(

@@ -8,17 +8,16 @@ mod roots;
 use std::cell::OnceCell;
 use std::hash::{BuildHasher, RandomState};
 use std::io::ErrorKind;
-use std::path::PathBuf;
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use autogate_policy::ReviewerSettings;
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{HeaderMap, Response, Uri};
 use ureq::tls::TlsConfig;
 use ureq::unversioned::transport::DefaultConnector;
 
+pub use self::roots::TlsFiles;
 use crate::Failure;
 use crate::failure::quote;
 use crate::variables::Variables;
@@ -33,15 +32,24 @@ const MIN_SECRET_BYTES: usize = 8;
 pub struct Post {
     pub url: Uri,
     /// With names in lower case.
-    pub headers: Vec<(&'static str, String)>,
-    pub body: String,
+    pub headers: Vec<(String, String)>,
+    pub body: Vec<u8>,
     /// The credentials that it carries, which an error message may echo.
     pub secrets: Vec<String>,
 }
 
 impl Post {
-    pub fn new(url: Uri, content_type: &str, body: String) -> Self {
-        Post { url, headers: vec![("content-type", content_type.into())], body, secrets: Vec::new() }
+    pub fn new(url: Uri, content_type: &str, body: impl Into<Vec<u8>>) -> Self {
+        Post {
+            url,
+            headers: vec![("content-type".into(), content_type.into())],
+            body: body.into(),
+            secrets: Vec::new(),
+        }
+    }
+
+    pub fn add_header(&mut self, name: &str, value: impl Into<String>) {
+        self.headers.push((name.to_ascii_lowercase(), value.into()));
     }
 
     fn host(&self) -> &str {
@@ -62,13 +70,13 @@ pub struct Transport<'a> {
     agent: Agent,
     /// Loaded at the first use of TLS, which a local server never needs.
     tls: OnceCell<Result<TlsConfig, Failure>>,
-    ca_files: Vec<PathBuf>,
+    tls_files: TlsFiles,
     variables: Variables<'a>,
     deadline: Instant,
 }
 
 impl<'a> Transport<'a> {
-    pub fn new(settings: &ReviewerSettings, variables: Variables<'a>, deadline: Instant) -> Self {
+    pub fn new(tls_files: TlsFiles, variables: Variables<'a>, deadline: Instant) -> Self {
         let config = Agent::config_builder()
             .http_status_as_error(false)
             // A redirect would carry the key, and the session, to a host that the user did not name.
@@ -78,15 +86,25 @@ impl<'a> Transport<'a> {
             .user_agent(concat!("autogate/", env!("CARGO_PKG_VERSION")))
             .build();
         let agent = Agent::with_parts(config, DefaultConnector::default(), resolver::SystemResolver);
-        Transport { agent, tls: OnceCell::new(), ca_files: roots::files(settings, variables), variables, deadline }
+        Transport { agent, tls: OnceCell::new(), tls_files, variables, deadline }
+    }
+
+    /// Allows the requests from now on this long.
+    pub fn allow(&mut self, time: Duration) {
+        self.deadline = Instant::now() + time;
     }
 
     pub fn time_left(&self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
     }
 
-    /// Sends `post` until it succeeds or cannot, counting each try in `requests`.
-    pub fn send(&self, post: &Post, requests: &mut u32) -> Result<Value, Failure> {
+    /// As [`Transport::deliver`], for an answer in JSON.
+    pub(crate) fn send(&self, post: &Post, requests: &mut u32) -> Result<Value, Failure> {
+        serde_json::from_slice(&self.deliver(post, requests)?).map_err(|_| Failure::Garbled)
+    }
+
+    /// Sends `post` until it succeeds or cannot, counting each try in `requests`. Gives the answer's body.
+    pub fn deliver(&self, post: &Post, requests: &mut u32) -> Result<Vec<u8>, Failure> {
         let mut attempts = 0;
         loop {
             attempts += 1;
@@ -103,10 +121,10 @@ impl<'a> Transport<'a> {
         }
     }
 
-    fn attempt(&self, post: &Post) -> Result<Value, Failure> {
+    fn attempt(&self, post: &Post) -> Result<Vec<u8>, Failure> {
         let response = self.exchange(post)?;
         match response.status().as_u16() {
-            200..300 => serde_json::from_slice(response.body()).map_err(|_| Failure::Garbled),
+            200..300 => Ok(response.into_body()),
             status @ (408 | 409 | 429 | 500..) => Err(Failure::Outage {
                 cause: format!("{} answered {status}: {}", post.host(), post.error_message(response.body())),
                 retry_after: retry_after(response.headers()),
@@ -120,21 +138,21 @@ impl<'a> Transport<'a> {
         let is_secure = |url: &Uri| url.scheme_str() == Some("https");
         let mut config = self.agent.post(&post.url).config();
         if is_secure(&post.url) || proxy.as_ref().is_some_and(|proxy| is_secure(proxy.uri())) {
-            config = config.tls_config(self.tls.get_or_init(|| roots::tls(&self.ca_files)).clone()?);
+            config = config.tls_config(self.tls.get_or_init(|| self.tls_files.load(self.variables)).clone()?);
         }
         let request = config.proxy(proxy).timeout_global(Some(self.time_left())).build();
-        let request = post.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
+        let request = post.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
         let response = request.send(&post.body).and_then(|response| {
             let (head, body) = response.into_parts();
             Ok(Response::from_parts(head, body.into_with_config().limit(MAX_REPLY_BYTES).read_to_vec()?))
         });
-        response.map_err(|error| failure(post.host(), error))
+        response.map_err(|error| failure(post.host(), error, self.tls_files.authority_setting))
     }
 }
 
-fn failure(host: &str, error: ureq::Error) -> Failure {
+fn failure(host: &str, error: ureq::Error, authority_setting: &str) -> Failure {
     let insecure = |cause: &dyn std::fmt::Display| {
-        Failure::Setup(format!("no secure connection to {host}: {cause}; reviewer.caFile adds a private authority"))
+        Failure::Setup(format!("no secure connection to {host}: {cause}; {authority_setting} adds a private authority"))
     };
     match error {
         ureq::Error::Timeout(_) => Failure::outage(format!("{host} did not answer in time")),
