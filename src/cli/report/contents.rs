@@ -1,0 +1,135 @@
+//! What the page shows: counts of every verdict, and as many of the latest as a browser takes with ease.
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use autogate::{Decision, Environment, Mode, Step};
+use autogate_hosts::printable;
+use autogate_store::Entry;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::cli::stats::tally::{Counts, DAY, HOUR, Tally, ranked};
+use crate::cli::style::home_relative;
+
+/// Of stopped calls, and again of the others, so that a flood of allows hides no denial.
+const MAX_ROWS: usize = 5000;
+const MAX_TEXT_CHARS: usize = 600;
+const MAX_NAME_CHARS: usize = 120;
+const MAX_GROUPS: usize = 8;
+const MAX_BARS: u64 = 90;
+
+pub enum Source {
+    Journal,
+    Replay { skipped: usize },
+}
+
+#[derive(Serialize)]
+struct Row {
+    id: String,
+    time: u64,
+    agent: String,
+    session: String,
+    project: String,
+    tool: String,
+    subject: String,
+    decision: Decision,
+    step: Step,
+    mode: Option<Mode>,
+    rule: Option<String>,
+    reason: String,
+    observed: bool,
+}
+
+/// By time, and within a second by order.
+type Rows = BTreeMap<(u64, u64), Row>;
+
+pub struct Contents<'a> {
+    environment: &'a Environment,
+    tally: Tally,
+    stopped: Rows,
+    others: Rows,
+}
+
+impl<'a> Contents<'a> {
+    pub fn new(environment: &'a Environment) -> Self {
+        Contents { environment, tally: Tally::default(), stopped: Rows::new(), others: Rows::new() }
+    }
+
+    pub fn total(&self) -> u64 {
+        self.tally.all.total()
+    }
+
+    pub fn add<S: Deref<Target = str>>(&mut self, entry: &Entry<S>, order: u64) {
+        self.tally.add(entry);
+        let rows = if entry.decision >= Decision::Ask { &mut self.stopped } else { &mut self.others };
+        let key = (entry.time, order);
+        if rows.len() == MAX_ROWS {
+            let Some(oldest) = rows.first_entry().filter(|oldest| *oldest.key() < key) else { return };
+            oldest.remove();
+        }
+        let name = |text: &str| shown(text, MAX_NAME_CHARS);
+        let row = Row {
+            id: name(&entry.id),
+            time: entry.time,
+            agent: name(&entry.host),
+            session: name(&entry.session),
+            project: name(&home_relative(entry.project(), self.environment)),
+            tool: name(&entry.tool),
+            subject: shown(&entry.subject, MAX_TEXT_CHARS),
+            decision: entry.decision,
+            step: entry.decided_by,
+            mode: entry.mode,
+            rule: entry.rule.as_deref().map(name),
+            reason: shown(&entry.reason, MAX_TEXT_CHARS),
+            observed: entry.observed,
+        };
+        rows.insert(key, row);
+    }
+
+    pub fn into_json(mut self, source: Source, is_filtered: bool) -> serde_json::Result<String> {
+        let undated = self.tally.by_hour.remove(&0).unwrap_or_default().total();
+        let (period, tally) = (self.period(), &self.tally);
+        let groups = [&tally.by_project, &tally.by_agent, &tally.by_hazard].map(|groups| self.largest(groups));
+        let [projects, agents, hazards] = groups;
+        self.others.append(&mut self.stopped);
+        serde_json::to_string(&json!({
+            "made": SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs()),
+            "replay": matches!(source, Source::Replay { .. }),
+            "skipped": if let Source::Replay { skipped } = source { skipped } else { 0 },
+            "filtered": is_filtered,
+            "all": tally.all,
+            "undated": undated,
+            "period": period,
+            "periods": Vec::from_iter(tally.by_period(period)),
+            "projects": projects,
+            "agents": agents,
+            "hazards": hazards,
+            "rows": Vec::from_iter(self.others.values()),
+        }))
+    }
+
+    /// The seconds that one bar of the chart stands for.
+    fn period(&self) -> u64 {
+        let hours = &self.tally.by_hour;
+        let span = hours.keys().next_back().zip(hours.keys().next()).map_or(0, |(last, first)| last - first);
+        [HOUR, 6 * HOUR]
+            .into_iter()
+            .find(|period| span / period < MAX_BARS)
+            .unwrap_or((span / DAY / MAX_BARS + 1) * DAY)
+    }
+
+    fn largest(&self, groups: &BTreeMap<String, Counts>) -> Value {
+        let named = |(name, counts)| (shown(&home_relative(name, self.environment), MAX_NAME_CHARS), counts);
+        let largest = Vec::from_iter(ranked(groups).into_iter().take(MAX_GROUPS).map(named));
+        json!({"more": groups.len() - largest.len(), "largest": largest})
+    }
+}
+
+/// The start of a text, with the characters that could hide or reorder part of it spelled out.
+fn shown(text: &str, max_chars: usize) -> String {
+    let end = text.char_indices().nth(max_chars).map_or(text.len(), |(at, _)| at);
+    let lines = Vec::from_iter(text[..end].split('\n').map(printable));
+    lines.join("\n") + if end < text.len() { "…" } else { "" }
+}
