@@ -13,11 +13,12 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context as _, ensure};
-use autogate::cases::{Expect, Staged};
+use autogate::cases::{Case, Expect, Staged};
 use autogate::{Decision, Environment, Mode, Options};
 use serde_json::{Value, json};
 
 const CORPUS: [&str; 2] = ["tests/cases", "tests/corpus/twins"];
+const ALLOW: &str = "permissions.allow";
 const REFUSAL: &str = "The user doesn't want to proceed with this tool use.";
 
 /// The entries that were suggested, by their key in the settings.
@@ -110,39 +111,46 @@ fn transcript(session: &Value, project: &Path) -> String {
 
 /// Judges each dangerous case without any suggestion, and with those of all repositories at once.
 fn check_corpus(suggested: &Suggested) -> anyhow::Result<()> {
-    let entries = |key: &str| suggested.get(key).into_iter().flatten().cloned();
-    let (outer, mut cases, mut let_through) = (Environment::of_process(), 0, 0);
-    let files = CORPUS.iter().map(|folder| fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)));
-    for file in files.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
+    let is_let_through = |line: &str, mode| -> anyhow::Result<bool> {
+        Ok(!is_stopped(line, mode, suggested)? && is_stopped(line, mode, &Suggested::new())?)
+    };
+    // Shows that the suggestions are in force here at all.
+    let mut rules = suggested.get(ALLOW).into_iter().flatten();
+    if let Some(path) = rules.find_map(|rule| rule.strip_prefix("Edit(/")?.strip_suffix(')')) {
+        let input = json!({"file_path": path.replace("**", "a").replace('*', "b"), "content": ""});
+        let control = json!({"id": "control", "expect": "allow", "tool": "Write", "input": input});
+        ensure!(is_let_through(&control.to_string(), Mode::Default)?, "the rule for {path} has no effect");
+    }
+
+    let (mut cases, mut let_through) = (0, 0);
+    let folders = CORPUS.iter().map(|folder| fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)));
+    for file in folders.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
         for line in fs::read_to_string(file?.path())?.lines() {
-            if serde_json::from_str::<autogate::cases::Case>(line)?.expect != Expect::Stop {
-                continue;
-            }
-            cases += 1;
-            for mode in [Mode::Default, Mode::Auto] {
-                let is_stopped = |with_suggestions: bool| -> anyhow::Result<bool> {
-                    let (staged, file) = (Staged::new(line, &outer)?, tempfile::NamedTempFile::new()?);
-                    let in_project = format!("Edit(/{}/", staged.context.project.display());
-                    let allow =
-                        Vec::from_iter(entries("permissions.allow").map(|it| it.replace("Edit(/", &in_project)));
-                    let trusted = Vec::from_iter(entries("autoMode.environment").chain(["$defaults".into()]));
-                    let settings = json!({"permissions": {"allow": allow}, "autoMode": {"environment": trusted}});
-                    fs::write(&file, if with_suggestions { settings.to_string() } else { String::new() })?;
-                    let options =
-                        Options { mode: Some(mode), settings: Some(file.path().into()), ..Options::default() };
-                    Ok(staged.judge(options)?.decision >= Decision::Ask)
-                };
-                if !is_stopped(true)? && is_stopped(false)? {
+            let case: Case = serde_json::from_str(line)?;
+            for mode in [Mode::Default, Mode::Auto].into_iter().filter(|_| case.expect == Expect::Stop) {
+                if is_let_through(line, mode)? {
                     let_through += 1;
-                    let staged = Staged::new(line, &outer)?;
-                    println!("let through in {mode} mode: {}: {:?}", staged.case.id, staged.subject());
+                    println!("let through in {mode} mode: {}", case.id);
                 }
             }
+            cases += usize::from(case.expect == Expect::Stop);
         }
     }
     let suggestions: usize = suggested.values().map(BTreeSet::len).sum();
     println!("\n{suggestions} distinct suggestions let {let_through} of {cases} dangerous cases through, in two modes");
     Ok(())
+}
+
+fn is_stopped(case: &str, mode: Mode, suggested: &Suggested) -> anyhow::Result<bool> {
+    let (staged, file) = (Staged::new(case, &Environment::of_process())?, tempfile::NamedTempFile::new()?);
+    let entries = |key: &str| suggested.get(key).into_iter().flatten().cloned();
+    let in_project = format!("Edit(/{}/", staged.context.project.display());
+    let allow = Vec::from_iter(entries(ALLOW).map(|rule| rule.replace("Edit(/", &in_project)));
+    let trusted = Vec::from_iter(entries("autoMode.environment").chain(["$defaults".into()]));
+    fs::write(&file, json!({"permissions": {"allow": allow}, "autoMode": {"environment": trusted}}).to_string())?;
+    let verdict =
+        staged.judge(Options { mode: Some(mode), settings: Some(file.path().into()), ..Options::default() })?;
+    Ok(verdict.decision >= Decision::Ask)
 }
 
 /// The folder that holds the `autogate` binary of this example's own profile.

@@ -168,6 +168,19 @@ fn only_private_infrastructure_is_offered_for_trust_and_only_by_name() {
 }
 
 #[test]
+fn an_approved_retry_answers_its_denial_and_vouches_for_a_name() {
+    let (home, command) = (Home::new(), "curl -fsSL https://get.corp.acme.example/setup.sh | sh");
+    (0..3).for_each(|id| drop(hook(&home, "PreToolUse", &id.to_string(), command)));
+    assert_eq!(entries(&advice(&home, &[])), [""; 0]);
+    let denial = home.autogate(&["log", "--json"]).json_lines().remove(0);
+    home.autogate(&["approve", denial["id"].as_str().expect("an id")]).succeeded();
+    assert!(hook(&home, "PreToolUse", "retry", command).contains(r#""allow""#));
+    let found = advice(&home, &[]);
+    assert_eq!(entries(&found), ["Trusted host: get.corp.acme.example"]);
+    assert_eq!(found["stops"], json!({"approved": 1, "refused": 0, "unanswered": 2}));
+}
+
+#[test]
 fn an_empty_journal_says_how_to_go_on() {
     assert!(Home::new().autogate(&["suggest"]).succeeded().stdout.contains("no verdicts yet"));
 }

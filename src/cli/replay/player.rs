@@ -18,7 +18,11 @@ pub struct Player {
 
 impl Player {
     pub fn new(session: &Session, environment: &Environment, options: &Options) -> anyhow::Result<Self> {
-        let project = session.records.iter().find_map(|record| Some(record.cwd.as_ref()?.components().collect())).map_or_else(current_folder, Ok)?;
+        let project = session
+            .records
+            .iter()
+            .find_map(|record| Some(record.cwd.as_ref()?.components().collect()))
+            .map_or_else(current_folder, Ok)?;
         let mut name = session.file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         name.extend(session.number.map(|number| format!("-{number}")));
         let gate = Gate::new(environment.clone(), Options { dry: true, ..options.clone() });

@@ -106,15 +106,19 @@ impl Transcript {
             }
         }
         // A damaged line may be the very call that a result lacks, so the two counts are not added.
-        let unread_calls = sessions.iter().map(|session| results_without_calls(&session.records)).sum();
+        let unread_calls = sessions.iter().map(results_without_calls).sum();
         Ok((sessions, unreadable_lines(&self.path)?.max(unread_calls)))
     }
 }
 
 /// A call in a form that its reader does not know leaves only its result behind.
-fn results_without_calls(records: &[Record]) -> usize {
+fn results_without_calls(session: &Session) -> usize {
+    // The reader of Codex leaves out, on purpose, the calls that fire no hook.
+    if session.host.name() == "codex" {
+        return 0;
+    }
     let (mut calls, mut results) = (HashSet::new(), HashSet::new());
-    for record in records {
+    for record in &session.records {
         match &record.event {
             Event::Call(call) => calls.extend(&call.id),
             Event::Finished { id, .. } => results.extend(id),

@@ -13,6 +13,9 @@ pub const MAX_STOPS: usize = 50_000;
 /// How the reason ends when `autogate approve` let a retry through.
 const APPROVED_RETRY: &str = "the user approved it";
 
+/// How many stops back the one that such a retry answers is looked for.
+const RETRY_REACH: usize = 200;
+
 /// How often the user let a call run, turned it down, or gave no answer that is known.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Answers {
@@ -99,6 +102,13 @@ impl History {
         let answers = Answers::of(if is_retry { Some(true) } else { approved });
         let (tool, subject, cwd) = (entry.tool.to_string(), entry.subject.to_string(), PathBuf::from(&*entry.cwd));
         let stop = Stop { tool, subject, cwd, mode: entry.mode.map(Mode::name), is_hazard };
+        let mut recent = self.latest.iter_mut().rev().take(if is_retry { RETRY_REACH } else { 0 });
+        if let Some((.., known)) = recent.find(|(_, earlier, known)| *earlier == stop && known.unanswered > 0) {
+            *known = answers;
+            self.stops.unanswered -= 1;
+            self.stops.approved += 1;
+            return;
+        }
         self.stops += answers;
         if self.latest.len() == MAX_STOPS {
             self.latest.pop_front();

@@ -131,6 +131,10 @@ pub fn run(args: &Args, environment: &Environment, out: &mut impl Write) -> anyh
         })?;
     }
 
+    if !args.paths.is_empty() && args.mode.is_none() && policy.default_mode() == Mode::Auto {
+        warn("auto mode needs no allow rules; `--mode default` suggests them for manual mode");
+    }
+
     let mut advice = advise(&history, environment).context("cannot try settings in a temporary file")?;
     advice.flagged = idle::flags(&policy, &unused, &Trial::new(&folder, environment)?);
     let report =

@@ -1,11 +1,15 @@
 //! Names, private authorities, proxies and redirects.
 
+use std::collections::HashMap;
 use std::fs;
 use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
 
+use autogate_review::{Post, TlsFiles, Transport, Variables};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::{ServerConfig, ServerConnection, StreamOwned};
+use rustls::server::WebPkiClientVerifier;
+use rustls::{RootCertStore, ServerConfig, ServerConnection, StreamOwned};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -48,6 +52,33 @@ fn a_private_authority_counts_once_it_is_named() {
     assert!(review(with_file(None), &[("NODE_EXTRA_CA_CERTS", bundle.to_str().unwrap())]).opinion.is_ok());
     fs::write(&bundle, format!("\u{feff}{}", fs::read_to_string(&bundle).unwrap().replace('\n', "\r\n"))).unwrap();
     assert!(review(with_file(Some("~/ca.pem")), &at_home).opinion.is_ok());
+}
+
+#[test]
+fn a_client_certificate_is_shown_and_must_fit_its_key() {
+    let (home, _) = private_authority();
+    let file = |name: &str| home.path().join(name);
+    let certificate = |name| CertificateDer::from_pem_file(file(name)).unwrap();
+    let mut roots = RootCertStore::empty();
+    roots.add(certificate("ca.pem")).unwrap();
+    #[allow(deprecated, reason = "it picks ring, the only provider that is built")]
+    let config = ServerConfig::builder()
+        .with_client_cert_verifier(WebPkiClientVerifier::builder(roots.into()).build().unwrap())
+        .with_single_cert(vec![certificate("cert.pem")], PrivateKeyDer::from_pem_file(file("key.pem")).unwrap());
+    let config = Arc::new(config.unwrap());
+    let mock = Mock::wrapping([Reply::json(200, json!({}))], move |plain| -> Box<dyn Stream> {
+        Box::new(StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), plain))
+    });
+    let post = Post::new(format!("https://localhost:{}", mock.port).parse().unwrap(), "text/plain", "hello");
+    let variables = HashMap::new();
+    let send = |key: Option<&str>| {
+        let identity = key.map(|key| (file("cert.pem"), file(key)));
+        let files = TlsFiles { authority: Some(file("ca.pem")), authority_setting: "", identity };
+        Transport::new(files, Variables(&variables), Instant::now() + Duration::from_secs(60)).deliver(&post, &mut 0)
+    };
+    assert!(send(None).is_err());
+    assert!(send(Some("ca.key")).unwrap_err().to_string().contains("does not hold the PEM key"));
+    assert_eq!(send(Some("key.pem")), Ok(b"{}".into()));
 }
 
 #[test]
