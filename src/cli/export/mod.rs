@@ -54,7 +54,7 @@ pub fn run(args: &Args, environment: &Environment, out: &mut impl Write) -> anyh
     let destination = Destination::new(args.endpoint.as_deref(), variables)?;
     let transport = Transport::new(destination::tls_files(variables)?, variables, Instant::now());
     let (store, name) = (environment.store().context("cannot open the state folder")?, destination.name());
-    let (mut bookmark, mut journal) = (Bookmark::open(&store, &name)?, journal::reader(environment)?);
+    let (mut bookmark, journal) = (Bookmark::open(&store, &name)?, journal::reader(environment)?);
     let mark = bookmark.read()?.filter(|_| !args.all).map(|mark| find(mark, &journal)).transpose()?.flatten();
     let mut export =
         Export { destination, transport, bookmark, is_patient: args.follow, batch: Vec::new(), sent: 0, rejected: 0 };
@@ -64,10 +64,8 @@ pub fn run(args: &Args, environment: &Environment, out: &mut impl Write) -> anyh
         sent => anyhow!("{error:#}; {} had been sent, and the next export goes on from there", count(sent, "verdict")),
     })?;
     writeln!(out, "Sent {} to {}.", count(export.sent - export.rejected, "verdict"), printable(&name))?;
-    while args.follow {
-        thread::sleep(FOLLOW_INTERVAL);
-        journal.advance().context("cannot read the journal")?;
-        export.send(&journal, None)?;
+    if args.follow {
+        return export.follow(journal);
     }
     if export.rejected > 0 {
         bail!("the collector dropped {}", count(export.rejected, "verdict"));
@@ -89,6 +87,14 @@ fn find(mark: Mark, journal: &Reader) -> io::Result<Option<Mark>> {
 }
 
 impl Export<'_> {
+    fn follow(&mut self, mut journal: Reader) -> anyhow::Result<()> {
+        loop {
+            thread::sleep(FOLLOW_INTERVAL);
+            journal.advance().context("cannot read the journal")?;
+            self.send(&journal, None)?;
+        }
+    }
+
     /// Sends the entries after `mark`.
     fn send(&mut self, journal: &Reader, mut mark: Option<Mark>) -> anyhow::Result<()> {
         journal.oldest_first(|entry| {
