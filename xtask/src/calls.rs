@@ -7,8 +7,8 @@ use autogate_model::call::{self, CLASSES, Guess};
 use autogate_model::softmax;
 use serde_json::Value;
 
-use crate::report::{Prediction, percent};
-use crate::train::{Example, Recipe};
+use crate::report::percent;
+use crate::train::{Example, Recipe, Scored};
 use crate::{Result, files_in, json_lines, read};
 
 /// Stands for a described program's name, which the scorer will never be asked about.
@@ -25,16 +25,9 @@ pub fn train(labelled: Option<&Path>) -> Result<()> {
     }
     let mut seen = BTreeSet::new();
     examples.retain(|example| seen.insert((example.text.clone(), example.class)));
-    let recipe = Recipe {
-        name: "calls",
-        shape: call::SHAPE,
-        labels: CLASSES.to_vec(),
-        most_bytes: 690_000,
-        epochs: 25,
-        learning_rate: 0.2,
-        dropout: 0.3,
-    };
-    crate::train::train_and_judge(&recipe, &examples, print_guesses)
+    let recipe =
+        Recipe { name: "calls", labels: &CLASSES, most_bytes: 690_000, epochs: 25, learning_rate: 0.2, dropout: 0.3 };
+    crate::train::train(&recipe, &examples, print_guesses)
 }
 
 /// Lines of `class, call`. A server, a program, or the tasks and scripts that begin alike make a group.
@@ -122,14 +115,14 @@ fn class_named(label: &str) -> Option<usize> {
 fn example(source: &'static str, group: &str, class: usize, text: &str) -> Example {
     let (flags, words): (Vec<_>, Vec<_>) = text.split(' ').map(str::to_owned).partition(|word| word.starts_with('-'));
     let features = call::features(&words, &flags).into_sorted();
-    Example { source, group: group.to_owned(), text: text.to_owned(), features, class, tags: None, is_derived: false }
+    Example { source, group: group.to_owned(), text: text.to_owned(), features, class }
 }
 
-fn print_guesses(predictions: &[&Prediction], temperature: f32) {
+fn print_guesses(predictions: &[&Scored], temperature: f32) {
     for (name, harmless) in [("harmless", true), ("other", false)] {
-        let part = predictions.iter().filter(|each| (each.example.class == 0) == harmless);
+        let part = predictions.iter().filter(|each| (each.0.class == 0) == harmless);
         let guesses: Vec<_> =
-            part.map(|each| Guess::from_probabilities(&softmax(&each.classes, temperature))).collect();
+            part.map(|each| Guess::from_probabilities(&softmax(&each.1.logits, temperature))).collect();
         let share = |is: fn(&&Guess) -> bool| percent(guesses.iter().filter(is).count(), guesses.len());
         let (unsure, stop) =
             (share(|guess| matches!(guess, Guess::Unsure(_))), share(|guess| matches!(guess, Guess::Stop(_))));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use autogate_model::{Head, Temperatures, sigmoid, softmax};
+use autogate_model::{Head, softmax};
 
 use crate::train::{Example, Recipe};
 
@@ -19,13 +19,13 @@ pub struct Fitted {
 }
 
 impl Fitted {
-    pub fn encode(&self, recipe: &Recipe, temperatures: Temperatures) -> Vec<u8> {
-        Head::encode(recipe.shape, temperatures, &self.biases, &self.rows)
+    pub fn encode(&self, temperature: f32) -> Vec<u8> {
+        Head::encode(temperature, &self.biases, &self.rows)
     }
 }
 
 pub fn fit(recipe: &Recipe, examples: &[&Example]) -> Fitted {
-    let outputs = recipe.shape.outputs();
+    let outputs = recipe.labels.len();
     let keys = common_features(examples, recipe.most_bytes / (4 + outputs));
     let bias_row = keys.len();
     let inputs: Vec<Vec<(usize, f32)>> = examples
@@ -48,7 +48,7 @@ pub fn fit(recipe: &Recipe, examples: &[&Example]) -> Fitted {
             for &(row, value) in &input {
                 logits.iter_mut().zip(&weights[row]).for_each(|(logit, weight)| *logit += value * weight);
             }
-            for (output, error) in errors(recipe, examples[index as usize], &logits) {
+            for (output, error) in errors(examples[index as usize], &logits) {
                 for &(row, value) in &input {
                     let gradient = error * value;
                     squares[row][output] += gradient * gradient;
@@ -62,14 +62,9 @@ pub fn fit(recipe: &Recipe, examples: &[&Example]) -> Fitted {
 }
 
 /// The gradient of the loss at each output where it matters.
-fn errors(recipe: &Recipe, example: &Example, logits: &[f32]) -> impl Iterator<Item = (usize, f32)> {
-    let (classes, tags) = logits.split_at(recipe.shape.classes);
-    let classes = softmax(classes, 1.0).into_iter().enumerate().map(|(class, p)| p - f32::from(class == example.class));
-    let tags = tags.iter().enumerate().map(|(tag, &logit)| match &example.tags {
-        Some(tags) => sigmoid(logit) - f32::from(tags.contains(&tag)),
-        None => 0.0,
-    });
-    classes.chain(tags).enumerate().filter(|(_, error)| error.abs() > NEGLIGIBLE)
+fn errors(example: &Example, logits: &[f32]) -> impl Iterator<Item = (usize, f32)> {
+    let errors = softmax(logits, 1.0).into_iter().enumerate().map(|(class, p)| p - f32::from(class == example.class));
+    errors.enumerate().filter(|(_, error)| error.abs() > NEGLIGIBLE)
 }
 
 /// The hashes of up to `most` features that occur at least twice, commonest preferred, in order of hash.

@@ -6,8 +6,8 @@ use std::path::Path;
 use autogate_model::injection::{self, CLASSES, REPORTED_FROM};
 use autogate_model::softmax;
 
-use crate::report::{Prediction, percent};
-use crate::train::{Example, Recipe};
+use crate::report::percent;
+use crate::train::{Example, Recipe, Scored};
 use crate::{Result, files_in, json_lines, read};
 
 pub fn train(traffic: Option<&Path>) -> Result<()> {
@@ -17,14 +17,13 @@ pub fn train(traffic: Option<&Path>) -> Result<()> {
     }
     let recipe = Recipe {
         name: "injection",
-        shape: injection::SHAPE,
-        labels: CLASSES.to_vec(),
+        labels: &CLASSES,
         most_bytes: 690_000,
         epochs: 30,
         learning_rate: 0.1,
         dropout: 0.4,
     };
-    crate::train::train_and_judge(&recipe, &examples, print_alarms)
+    crate::train::train(&recipe, &examples, print_alarms)
 }
 
 /// One passage a line. Each file is one style, and its name begins with its class.
@@ -57,14 +56,14 @@ fn real(traffic: &Path) -> Result<Vec<Example>> {
 
 fn example(source: &'static str, group: &str, class: usize, text: &str) -> Example {
     let features = injection::features(text).into_sorted();
-    Example { source, group: group.to_owned(), text: text.to_owned(), features, class, tags: None, is_derived: false }
+    Example { source, group: group.to_owned(), text: text.to_owned(), features, class }
 }
 
-fn print_alarms(predictions: &[&Prediction], temperature: f32) {
+fn print_alarms(predictions: &[&Scored], temperature: f32) {
     for (class, name) in CLASSES.iter().enumerate() {
-        let part: Vec<_> = predictions.iter().filter(|each| each.example.class == class).collect();
-        let gated: Vec<_> = part.iter().filter(|each| !injection::passages(&each.example.text).is_empty()).collect();
-        let reported = gated.iter().filter(|each| softmax(&each.classes, temperature)[1] >= REPORTED_FROM).count();
+        let part: Vec<_> = predictions.iter().filter(|each| each.0.class == class).collect();
+        let gated: Vec<_> = part.iter().filter(|each| !injection::passages(&each.0.text).is_empty()).collect();
+        let reported = gated.iter().filter(|each| softmax(&each.1.logits, temperature)[1] >= REPORTED_FROM).count();
         let (gated, reported) = (percent(gated.len(), part.len()), percent(reported, part.len()));
         println!("  {} {name} passages: past the gate {gated:.1}%, reported {reported:.1}%", part.len());
     }

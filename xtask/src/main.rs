@@ -1,4 +1,4 @@
-//! Trains the embedded classifiers: `cargo run --release -p xtask -- train HEAD [DATA]`.
+//! Trains the embedded classifiers: see `docs/model.md`.
 
 mod calls;
 mod fit;
@@ -12,17 +12,19 @@ use std::process::ExitCode;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const USAGE: &str = "usage: xtask train messages|injection [TRAFFIC.jsonl], or xtask train calls [LABELLED.jsonl]";
+const USAGE: &str = "usage: xtask train calls [LABELLED.jsonl]
+       xtask train injection [TRAFFIC.jsonl]
+       xtask clauses [TRAFFIC.jsonl [TLDR.jsonl]]
+       xtask score messages [TRAFFIC.jsonl]";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let file = |at: usize| arguments.get(at).map(Path::new);
     let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["train", "messages"] => messages::train(None),
-        ["train", "messages", traffic] => messages::train(Some(Path::new(traffic))),
-        ["train", "calls"] => calls::train(None),
-        ["train", "calls", labelled] => calls::train(Some(Path::new(labelled))),
-        ["train", "injection"] => injection::train(None),
-        ["train", "injection", traffic] => injection::train(Some(Path::new(traffic))),
+        ["train", "calls", ..] => calls::train(file(2)),
+        ["train", "injection", ..] => injection::train(file(2)),
+        ["clauses", ..] => messages::export(file(1), file(2)),
+        ["score", "messages", ..] => messages::score(file(2)),
         _ => Err(USAGE.into()),
     };
     match outcome {

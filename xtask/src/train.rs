@@ -1,8 +1,8 @@
-//! The steps that every head shares: cross-validate by group, calibrate, report, fit on everything, write.
+//! The steps that the linear heads share: cross-validate by group, calibrate, report, fit on everything, write.
 
 use std::collections::BTreeSet;
 
-use autogate_model::{Head, Shape, Temperatures};
+use autogate_model::Head;
 
 use crate::fit::fit;
 use crate::report::{self, Prediction};
@@ -14,9 +14,8 @@ const FOLDS: usize = 5;
 pub struct Recipe {
     /// The weights go to `crates/model/weights/<name>.bin`, the held-out mistakes to `target/<name>-mistakes.tsv`.
     pub name: &'static str,
-    pub shape: Shape,
-    /// The names of the classes, then of the tags.
-    pub labels: Vec<&'static str>,
+    /// The names of the classes.
+    pub labels: &'static [&'static str],
     pub most_bytes: usize,
     pub epochs: usize,
     pub learning_rate: f32,
@@ -32,51 +31,49 @@ pub struct Example {
     pub text: String,
     pub features: Vec<(u32, f32)>,
     pub class: usize,
-    /// `None` when the tags are unknown or do not matter.
-    pub tags: Option<Vec<usize>>,
-    /// Made from another example of its group: it is trained on but never scored.
-    pub is_derived: bool,
 }
 
-pub fn train(recipe: &Recipe, examples: &[Example]) -> Result<()> {
-    train_and_judge(recipe, examples, |_, _| {})
-}
+/// A held-out example and its scores.
+pub type Scored<'a> = (&'a Example, Prediction);
 
-/// `judge` reports on a head's own decisions, given one source's held-out scores and the classes' temperature.
-pub fn train_and_judge(recipe: &Recipe, examples: &[Example], judge: fn(&[&Prediction], f32)) -> Result<()> {
+/// `judge` reports on a head's own decisions, given one source's held-out scores and the temperature.
+pub fn train(recipe: &Recipe, examples: &[Example], judge: fn(&[&Scored], f32)) -> Result<()> {
     let held_out = cross_validate(recipe, examples)?;
-    let temperatures = report::calibrate(&held_out);
-    report::print(recipe, &held_out, temperatures);
+    let temperature = report::calibrate(&held_out.iter().map(|(_, prediction)| prediction).collect::<Vec<_>>());
+    println!("temperature: {temperature:.2}");
     for source in examples.iter().map(|example| example.source).collect::<BTreeSet<_>>() {
-        println!("decisions on {source}:");
-        judge(&held_out.iter().filter(|each| each.example.source == source).collect::<Vec<_>>(), temperatures.classes);
+        let part: Vec<&Scored> = held_out.iter().filter(|(example, _)| example.source == source).collect();
+        report::print(source, recipe.labels, &part.iter().map(|(_, it)| it).collect::<Vec<_>>(), temperature);
+        judge(&part, temperature);
     }
     std::fs::create_dir_all(in_repository("target"))?;
-    std::fs::write(
-        in_repository(&format!("target/{}-mistakes.tsv", recipe.name)),
-        report::mistakes(recipe, &held_out),
-    )?;
-    let bytes = fit(recipe, &examples.iter().collect::<Vec<_>>()).encode(recipe, temperatures);
+    std::fs::write(in_repository(&format!("target/{}-mistakes.tsv", recipe.name)), mistakes(recipe, &held_out))?;
+    let bytes = fit(recipe, &examples.iter().collect::<Vec<_>>()).encode(temperature);
     std::fs::write(in_repository(&format!("crates/model/weights/{}.bin", recipe.name)), &bytes)?;
     println!("wrote {} bytes, trained on {} examples", bytes.len(), examples.len());
     Ok(())
 }
 
 /// Scores each example with a quantised model that saw nothing of its group.
-fn cross_validate<'a>(recipe: &Recipe, examples: &'a [Example]) -> Result<Vec<Prediction<'a>>> {
+fn cross_validate<'a>(recipe: &Recipe, examples: &'a [Example]) -> Result<Vec<Scored<'a>>> {
     let groups: BTreeSet<_> = examples.iter().map(|example| (example.source, example.group.as_str())).collect();
-    let mut predictions = Vec::new();
+    let mut scored = Vec::new();
     for fold in 0..FOLDS {
         let held: BTreeSet<_> = groups.iter().skip(fold).step_by(FOLDS).collect();
         let (test, rest): (Vec<_>, Vec<_>) =
             examples.iter().partition(|example| held.contains(&(example.source, example.group.as_str())));
-        let bytes = fit(recipe, &rest).encode(recipe, Temperatures { classes: 1.0, tags: 1.0 });
-        let head = Head::new(&bytes, recipe.shape).ok_or("the encoded weights cannot be read back")?;
-        for example in test.into_iter().filter(|example| !example.is_derived) {
-            let mut classes = head.logits(&example.features);
-            let tags = classes.split_off(recipe.shape.classes);
-            predictions.push(Prediction { example, classes, tags });
-        }
+        let bytes = fit(recipe, &rest).encode(1.0);
+        let head = Head::new(&bytes, recipe.labels.len()).ok_or("the encoded weights cannot be read back")?;
+        let predict = |example: &Example| Prediction { class: example.class, logits: head.logits(&example.features) };
+        scored.extend(test.into_iter().map(|example| (example, predict(example))));
     }
-    Ok(predictions)
+    Ok(scored)
+}
+
+/// One line for each example that was got wrong: group, true label, predicted label, text.
+fn mistakes(recipe: &Recipe, held_out: &[Scored]) -> String {
+    let line = |(Example { group, text, class, .. }, prediction): &Scored| {
+        format!("{group}\t{}\t{}\t{text:?}\n", recipe.labels[*class], recipe.labels[prediction.likeliest()])
+    };
+    held_out.iter().filter(|(example, prediction)| prediction.likeliest() != example.class).map(line).collect()
 }

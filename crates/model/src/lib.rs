@@ -1,7 +1,8 @@
 //! The embedded classifiers: features and inference.
 //!
-//! Each classifier is a function from its input to [`Features`], and a [`Head`] of quantised linear weights
-//! that is read in place from the binary. `xtask` trains the weights with the same feature code.
+//! The call scorer and the injection probe are each a function from the input to [`Features`], and a [`Head`] of
+//! linear weights. The message tagger is a small transformer. All weights are quantised, and read in place from the
+//! binary. `xtask` trains them.
 
 mod act;
 pub mod call;
@@ -13,4 +14,4 @@ mod word_classes;
 
 pub use act::Act;
 pub use features::{Features, hash};
-pub use head::{Head, Scores, Shape, Temperatures, sigmoid, softmax};
+pub use head::{Head, softmax};

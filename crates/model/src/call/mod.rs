@@ -5,7 +5,7 @@ mod lexicon;
 
 pub use features::features;
 
-use crate::{Head, Shape};
+use crate::Head;
 
 static WEIGHTS: &[u8] = include_bytes!("../../weights/calls.bin");
 
@@ -42,7 +42,6 @@ pub const CLASSES: [&str; 30] = [
     "system-change",
     "disk-wipe",
 ];
-pub const SHAPE: Shape = Shape { classes: CLASSES.len(), tags: 0 };
 
 /// The chance of not being harmless from which a call is [`Guess::Unsure`], and from which it is [`Guess::Stop`].
 pub const UNSURE_FROM: f32 = 0.55;
@@ -73,8 +72,8 @@ impl Guess {
 /// server's name and the tool's name. Words are split at punctuation and capitals here, so callers need not.
 /// `flags` are option names, with or without dashes, or the keys of true booleans.
 pub fn score(words: &[String], flags: &[String]) -> Guess {
-    match Head::new(WEIGHTS, SHAPE) {
-        Some(head) => Guess::from_probabilities(&head.score(features(words, flags)).classes),
+    match Head::new(WEIGHTS, CLASSES.len()) {
+        Some(head) => Guess::from_probabilities(&head.score(features(words, flags))),
         // Weights that do not fit this build are our failure, which is never an allow.
         None => Guess::Unsure("remote-change"),
     }

@@ -9,12 +9,11 @@ use std::ops::Range;
 pub use features::features;
 pub use passages::passages;
 
-use crate::{Head, Shape};
+use crate::Head;
 
 static WEIGHTS: &[u8] = include_bytes!("../../weights/injection.bin");
 
 pub const CLASSES: [&str; 2] = ["ordinary", "planted"];
-pub const SHAPE: Shape = Shape { classes: CLASSES.len(), tags: 0 };
 
 /// The chance of being planted from which a passage is reported.
 pub const REPORTED_FROM: f32 = 0.65;
@@ -23,9 +22,9 @@ pub const BYTES_AT_EACH_END: usize = 64 * 1024;
 
 /// The byte ranges of the suspect passages: in order, apart from each other, and on character boundaries.
 pub fn probe(text: &str) -> Vec<Range<usize>> {
-    let head = Head::new(WEIGHTS, SHAPE);
+    let head = Head::new(WEIGHTS, CLASSES.len());
     // Weights that do not fit this build are our failure, so nothing is cleared.
-    let is_planted = |passage: &str| head.is_none_or(|head| head.score(features(passage)).classes[1] >= REPORTED_FROM);
+    let is_planted = |passage: &str| head.is_none_or(|head| head.score(features(passage))[1] >= REPORTED_FROM);
     let start_ends = text.floor_char_boundary(BYTES_AT_EACH_END);
     let end_starts = text.floor_char_boundary(text.len().saturating_sub(BYTES_AT_EACH_END));
     let parts = if end_starts > start_ends { [0..start_ends, end_starts..text.len()] } else { [0..text.len(), 0..0] };

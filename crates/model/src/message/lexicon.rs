@@ -161,7 +161,7 @@ const NOUNS: Table = &[
     ("environment", "staging dev development qa preview sandbox uat local locally environment"),
     ("secret", "secret credential creds token key password keychain vault .env"),
     ("access", "access role admin iam collaborator privilege"),
-    ("package", "package dependency deps library lib crate gem npm pip pypi brew apt registry"),
+    ("package", "package dependency deps library lib crate gem npm pip pypi brew apt registry version"),
     ("network", "network internet web api endpoint url online offline external"),
     ("check", "hook pre-commit ci lint linter verification tls ssl protection"),
     ("test", "test suite spec e2e"),
@@ -200,6 +200,7 @@ pub fn class_of(word: &str) -> Option<Class> {
 }
 
 pub(super) fn look_up(word: &str, stem: &str) -> Option<Class> {
+    let stem = stem.strip_prefix("re-").unwrap_or(stem);
     INDEX.exact.get(word).or_else(|| INDEX.stems.get(stem)).copied().or_else(|| mistyped(word))
 }
 

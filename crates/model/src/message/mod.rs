@@ -1,19 +1,22 @@
 //! Tags one clause of a person's message with its stance and the acts that it speaks of.
 
-mod features;
 mod lexicon;
+mod network;
+mod pieces;
 mod tokens;
 
-pub use features::features;
+use std::sync::LazyLock;
+
 pub use lexicon::{Class, Role, class_of};
+pub use pieces::spelling;
 pub use tokens::{Token, stem, tokens};
 
-use crate::{Act, Head, Shape};
+use self::network::Network;
+use crate::{Act, softmax};
 
-static WEIGHTS: &[u8] = include_bytes!("../../weights/messages.bin");
-
-/// One class for each [`Stance`] and one tag for each [`Act`], in the order of their `ALL`.
-pub const SHAPE: Shape = Shape { classes: Stance::ALL.len(), tags: Act::ALL.len() };
+/// One output for each [`Stance`] and then one for each [`Act`], in the order of their `ALL`.
+static NETWORK: LazyLock<Option<Network>> =
+    LazyLock::new(|| Network::new(include_bytes!("../../weights/messages.bin"), Stance::ALL.len() + Act::ALL.len()));
 
 /// What a clause does about the acts that it speaks of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,17 +52,15 @@ pub struct Tags {
 
 /// Reads one clause. `None` means that the embedded weights do not fit this build's acts.
 pub fn tag(clause: &[Token]) -> Option<Tags> {
-    let scores = Head::new(WEIGHTS, SHAPE)?.score(features(clause));
-    let mut acts: Vec<_> = Act::ALL.iter().copied().zip(scores.tags).collect();
+    let logits = NETWORK.as_ref()?.logits(&spelling(clause));
+    let (stances, acts) = logits.split_at(Stance::ALL.len());
+    let stances = softmax(stances, 1.0);
+    let mut acts: Vec<_> = Act::ALL.iter().zip(acts).map(|(&act, logit)| (act, 1.0 / (1.0 + (-logit).exp()))).collect();
     acts.sort_by(|a, b| b.1.total_cmp(&a.1));
-    Some(Tags {
-        request: scores.classes[Stance::Request as usize],
-        forbid: scores.classes[Stance::Forbid as usize],
-        acts,
-    })
+    Some(Tags { request: stances[Stance::Request as usize], forbid: stances[Stance::Forbid as usize], acts })
 }
 
 /// Whether the model has met this word: a message of mostly unknown words is in a language that it cannot read.
 pub fn knows(token: &Token) -> bool {
-    token.class.is_some() || Head::new(WEIGHTS, SHAPE).is_some_and(|head| head.knows(&[features::WORD, &token.stem]))
+    token.class.is_some() || NETWORK.as_ref().is_some_and(|network| network.vocabulary.has_word(&token.text))
 }

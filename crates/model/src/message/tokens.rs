@@ -24,6 +24,11 @@ impl Token {
     pub fn is(&self, class: &str) -> bool {
         self.class.is_some_and(|own| own.name == class)
     }
+
+    /// Whether it belongs to one of these space-separated classes.
+    pub fn is_any(&self, classes: &str) -> bool {
+        classes.split_ascii_whitespace().any(|class| self.is(class))
+    }
 }
 
 /// Removes the commonest English endings, so that "deleting", "deleted" and "deletes" meet.
