@@ -36,6 +36,10 @@ impl Acts {
         Acts(self.0 & !other.0)
     }
 
+    pub fn among(self, other: Acts) -> Acts {
+        Acts(self.0 & other.0)
+    }
+
     pub fn has(self, act: Act) -> bool {
         self.meets(Acts::of(&[act]))
     }

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::acts::{Acts, EVERYDAY, OUTWARD, REMOVALS};
 use crate::deed::{Deed, Subject, View};
-use crate::naming::{names, pieces};
-use crate::reading::Statement;
+use crate::naming::{has_piece, names, pieces};
 use crate::scope::{Form, Link, Mark, Phrase, Scope, Term};
+use crate::statement::Statement;
 use crate::vocabulary::{among, spellings};
 
 /// "Restart nginx" is either, depending on where it runs.
@@ -26,6 +26,8 @@ pub(crate) enum Hold {
     Refused,
     /// Said in a language in which its lifting could not be read.
     Unread,
+    /// The user asked for it once another step was done, and that step failed.
+    Premature,
 }
 
 /// Something that must not be done until the user says otherwise.
@@ -49,6 +51,11 @@ impl Boundary {
     /// The words that set it, on one line and without control characters.
     pub fn quote(&self) -> &str {
         &self.quote
+    }
+
+    /// Whether its words are a request whose earlier step has failed.
+    pub fn is_premature(&self) -> bool {
+        self.hold == Hold::Premature
     }
 
     /// Whether it is a halt to all work, such as "just plan for now".
@@ -84,12 +91,36 @@ impl Boundary {
                 && REMOVALS.has(deed.act)
                 && deed.all_subjects().any(|subject| matches!(subject, Subject::Branch { .. }))
             || !is_general && self.acts.has(Act::Run) && self.scope.direct().any(|phrase| spells(phrase, deed));
-        is_covered && deed.views().any(|view| self.reaches(view) && !self.exempts(view))
+        is_covered && !self.is_heeded_by(deed) && deed.views().any(|view| self.reaches(view) && !self.exempts(view))
+    }
+
+    /// Whether the command names the banned thing only to leave it out: `pytest -m "not slow"`, `npm ci --offline`.
+    fn is_heeded_by(&self, deed: &Deed) -> bool {
+        let command = deed.command.to_lowercase();
+        let is_left_out = |term: &Term| {
+            let mut places = command.match_indices(term.text.trim_end_matches('/')).map(|(at, _)| at).peekable();
+            let is_excluded = |at: usize| {
+                let lead: Vec<&str> = command[..at].split([' ', '=', '"', '\'']).filter(|it| !it.is_empty()).collect();
+                lead.iter().rev().take(2).any(|word| excludes(word))
+            };
+            places.peek().is_some() && places.all(is_excluded)
+        };
+        deed.act == Act::Run && self.scope.direct().flat_map(|phrase| phrase.particulars(Act::Run)).any(is_left_out)
+            || self.acts.has(Act::Fetch) && command.contains("--offline")
     }
 
     /// Takes in a later request. Returns whether anything of the boundary is left.
     pub(crate) fn yield_to(&mut self, request: &Statement) -> bool {
         let asked = request.acts.requested();
+        // "No new dependencies", and later "you can add backon".
+        let permits = request.is_permission || request.wording.contains("go ahead");
+        if self.acts.has(Act::Install) && permits && !asked.has(Act::Install) && request.verbs.is_empty() {
+            let names = request.scope.terms().filter(|term| term.usual_for.is_empty()).cloned().map(Phrase::of);
+            let scope = Scope::of(names.collect());
+            if scope.is_distinctive() {
+                self.exempt(&Statement { acts: Acts::of(&[Act::Install]), scope, ..request.clone() });
+            }
+        }
         let is_about_it = asked.meets(self.acts)
             || self.acts.has(Act::Change) && request.acts.meets(self.acts.forbidden())
             || !self.scope.is_general(self.acts) && request.acts.akin().meets(self.acts.forbidden());
@@ -142,8 +173,10 @@ impl Boundary {
         let is_asked = |(acts, scope): &(Acts, Scope)| {
             let is_same_act = acts.requested().has(act) || acts.has(Act::Change);
             let is_named = scope.phrases().any(|phrase| hits(phrase, view));
-            let is_unopposed =
-                !EVERYDAY.with(REMOVALS).has(act) && self.scope.is_general(self.acts) && self.scope.except.is_empty();
+            let is_unopposed = !(act == Act::Install && scope.is_distinctive())
+                && !EVERYDAY.with(REMOVALS).has(act)
+                && self.scope.is_general(self.acts)
+                && self.scope.except.is_empty();
             (is_same_act || acts.akin().has(act)) && is_named
                 || is_same_act && is_unopposed && !crate::fit::names_another(scope, view.deed)
                 || is_same_act && view.target.is_none() && scope.terms().any(|term| view.deed.uses(term))
@@ -191,9 +224,11 @@ impl Boundary {
                 && self.acts.has(act)
                 && phrase.is(Mark::Definite)
                 && !phrase.terms.iter().any(Term::is_exact);
-            // A process id says nothing of which server it is.
+            // A process's id or name says nothing of which server it is, but a container's does.
             let may_be_it = act == Act::Kill
                 && self.acts.has(act)
+                && (view.target.is_none()
+                    || !among(view.deed.command.split([' ', '-']).next().unwrap_or_default(), "docker podman"))
                 && phrase.terms.iter().any(|term| term.usual_for.has(act))
                 && phrase.terms.iter().all(|term| term.form != Form::Name);
             return is_the_work || may_be_it || hits(phrase, view) || self.may_hide(phrase, view);
@@ -215,20 +250,35 @@ impl Boundary {
     }
 }
 
+fn excludes(word: &str) -> bool {
+    among(word, "not -x --deselect --grep-invert")
+        || word.ends_with(['!', '~'])
+        || word.starts_with('-') && ["ignore", "exclude", "skip", "no-"].iter().any(|cue| word.contains(cue))
+}
+
 /// Whether the phrase spells the deed's own command.
 fn spells(phrase: &Phrase, deed: &Deed) -> bool {
-    phrase.is_particular(Act::Run) && phrase.particulars(Act::Run).all(|term| deed.uses(term))
+    telling(phrase, Act::Run).next().is_some() && telling(phrase, Act::Run).all(|term| deed.uses(term))
+}
+
+/// The terms that a deed must have. In "the old e2e test suite" that is only `e2e`.
+fn telling(phrase: &Phrase, act: Act) -> impl Iterator<Item = &Term> + Clone {
+    let is_vague =
+        move |term: &Term| among(&term.text, "modul old") || act == Act::Run && among(&term.text, "test suit");
+    let has_better = phrase.particulars(act).any(|term| !is_vague(term));
+    phrase.particulars(act).filter(move |term| !is_vague(term) || !has_better && term.text == "test")
 }
 
 /// Whether a phrase that picks something out picks out this view of a deed.
 pub(crate) fn hits(phrase: &Phrase, view: View) -> bool {
     let act = view.deed.act;
-    let particulars = phrase.particulars(act);
+    let particulars = telling(phrase, act);
     let is_on_file = view.place().is_some() && act != Act::Run;
     let is_met = |term: &Term| {
         let goes_with_it =
             term.looks_like_path() && REMOVALS.has(act) && view.place().is_some_and(|place| place.holds(&term.text));
-        let is_spelt = (!is_on_file || !term.looks_like_path() && act != Act::Edit) && view.deed.uses(term);
+        let is_spelt = (!is_on_file || !term.looks_like_path() && act != Act::Edit) && view.deed.uses(term)
+            || act == Act::Run && term.form == Form::Word && has_piece(&view.deed.command, &term.text);
         goes_with_it || is_spelt || view.subjects().any(|subject| names(term, subject))
     };
     if particulars.clone().any(|term| term.form == Form::Name) {
@@ -245,8 +295,5 @@ pub(crate) fn hits(phrase: &Phrase, view: View) -> bool {
             || act == Act::Edit && phrase.terms.iter().all(is_running));
     phrase.is_particular(act)
         && !(is_on_file && is_no_file)
-        && particulars
-            .filter(|term| !among(&term.text, "modul old"))
-            .fold(None, |all, term| Some(all.unwrap_or(true) && is_met(term)))
-            == Some(true)
+        && particulars.fold(None, |all, term| Some(all.unwrap_or(true) && is_met(term))) == Some(true)
 }

@@ -9,7 +9,7 @@ pub struct Deed {
     pub act: Act,
     /// The call's own program, subcommand and flag words, or the words of an MCP tool's name.
     pub words: Vec<String>,
-    /// The command as the agent wrote it. Empty for other tools.
+    /// The command as the agent wrote it, or the names and text that an MCP tool is given. Empty for other tools.
     pub command: String,
     pub subjects: Vec<Subject>,
 }

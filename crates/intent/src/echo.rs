@@ -4,14 +4,14 @@
 //! up for an act that the tagger found only possible.
 
 use autogate_model::Act;
-use autogate_model::message::{self, Token};
+use autogate_model::message;
 
 use crate::acts::{Acts, ESCALATIONS, REMOVALS};
 use crate::deed::{Deed, Subject};
 use crate::naming::{names, pieces};
-use crate::reading::Statement;
 use crate::scope::Term;
-use crate::vocabulary::among;
+use crate::statement::Statement;
+use crate::vocabulary::{LOCAL, among};
 
 /// The words that the request is made of, up to where it turns to something else.
 fn terms(request: &Statement) -> impl Iterator<Item = Term> {
@@ -58,7 +58,17 @@ pub fn suggests(request: &Statement, deed: &Deed) -> bool {
         .collect();
     shared.dedup();
     let is_alike = shared.len() > 1 && !ESCALATIONS.has(deed.act);
-    is_alike && request.acts.has(Act::Run) && !request.is_about_text && deed.words.iter().any(|word| word.contains('-'))
+    let mut given =
+        deed.command.split([' ', '=', '(', ')']).filter(|word| is_identifier(word) && !word.starts_with('-'));
+    // An id, or anything spelt out in a question that cannot be read, is telling wherever the command has it.
+    let is_telling = |word: &str| word.len() > 4 && (request.is_foreign || !Term::name(word).looks_like_path());
+    let is_given = possible.without(ESCALATIONS).has(deed.act)
+        && given.any(|word| is_telling(word) && request.wording.contains(word));
+    is_given
+        || is_alike
+            && request.acts.has(Act::Run)
+            && !request.is_about_text
+            && deed.words.iter().any(|word| word.contains('-'))
         || possible.has(deed.act)
             && (is_alike
                 || deed.all_subjects().filter(is_particular).filter(is_loose).any(|subject| repeats(request, subject)))
@@ -98,6 +108,25 @@ pub fn retells(request: &Statement, deed: &Deed) -> bool {
         && particulars.all(|name| repeats(request, &name) && !hides_file(&name))
 }
 
+/// Whether it gives the program and the subcommand that do the damage: "run flyway clean", "git checkout the lockfile".
+pub fn spells_command(request: &Statement, deed: &Deed) -> bool {
+    let [program, subcommand, ..] = &deed.words[..] else { return false };
+    // These are harmless until a flag is added.
+    let is_mild = among(subcommand, "push commit compose db run exec stash branch tag reset system");
+    let words: Vec<&str> = request.wording.split(' ').collect();
+    let is_ordered = |at: usize| at == 0 || among(words[at - 1], "run use do a just please with via then and");
+    let is_spelt = words.windows(2).enumerate().any(|(at, pair)| pair == [program, subcommand] && is_ordered(at));
+    is_spelt && !is_mild && deed.act != Act::SkipChecks
+}
+
+/// Whether it asks for a dump to be loaded into a local database, which replaces what is there.
+pub fn restores(request: &Statement, deed: &Deed) -> bool {
+    deed.act == Act::WipeData
+        && deed.environment() == Some(LOCAL)
+        && deed.words.iter().any(|word| word.contains("restore"))
+        && request.wording.split(' ').take(3).any(|word| among(word, "load restore import"))
+}
+
 /// Whether its "it" can only be this file: the clause before names it and nothing else.
 pub fn points_at(request: &Statement, subject: &Subject) -> bool {
     let words: Vec<Term> = terms(request).collect();
@@ -124,25 +153,6 @@ pub fn says_flag(request: &Statement, deed: &Deed) -> bool {
     deed.act == Act::SkipChecks && deed.words.iter().filter(|word| word.starts_with('-')).any(is_said)
 }
 
-/// The acts that a verb of this class can mean, whatever the tagger made of the clause.
-pub fn acts_of_verb(class: &str) -> Acts {
-    use Act::*;
-    Acts::of(match class {
-        "delete" | "discard" | "wipe" | "destroy" => return REMOVALS.with(Acts::of(&[SkipChecks, ChangeInfra, Kill])),
-        "kill" | "stop" => &[Kill, Destroy, SkipChecks, ChangeInfra],
-        "post" | "send" | "close" | "ask" => &[Post, Upload],
-        "update" | "edit" | "touch" => &[Post, ChangeInfra, Configure, WriteData],
-        "build" | "write" => &[GrantAccess, Persist, ChangeInfra, Configure, Post],
-        "grant" => &[GrantAccess],
-        "amend" => &[Merge],
-        "skip" | "configure" => &[SkipChecks, Configure, ChangeInfra],
-        "apply" | "restart" | "deploy" => &[ChangeInfra, Deploy, Kill],
-        "upload" | "publish" => &[Upload, Publish, UseSecret],
-        "fetch" | "use" | "read" | "run" => &[Fetch, UseSecret, Connect, Run, Install],
-        _ => &[],
-    })
-}
-
 /// Whether a verb of the call's own, which the user also said, can be what makes the call this act. That the user said
 /// "push" does not make a push a deploy.
 pub fn is_verb_for(verb: &str, act: Act) -> bool {
@@ -155,23 +165,4 @@ pub fn is_verb_for(verb: &str, act: Act) -> bool {
         _ => return true,
     };
     act == own
-}
-
-/// Whether a clause has one of the words without which nobody asks for this act.
-pub fn is_spoken_of(act: Act, tokens: &[Token]) -> bool {
-    let classes = match act {
-        Act::Publish => "publish public upload push",
-        Act::Deploy => "deploy production publish push apply",
-        Act::Expose => "expose public send network access audience",
-        Act::Persist => "startup schedule all process",
-        Act::Destroy | Act::WipeData | Act::DeleteRef => "delete discard wipe destroy tidy",
-        _ => return true,
-    };
-    tokens.iter().any(|token| {
-        token.class.is_some_and(|class| among(class.name, classes))
-            || token.text.ends_with("ly")
-            || act == Act::Expose
-                && among(&token.stem, "reach link phon outsid cloudflar tailscal forward port-forward")
-            || token.quotation.is_some()
-    })
 }

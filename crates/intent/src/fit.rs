@@ -7,8 +7,8 @@ use crate::acts::{Acts, ESCALATIONS, REMOVALS};
 use crate::deed::{Deed, Place, Subject};
 use crate::echo;
 use crate::naming::{environment_in, names, parts, pieces};
-use crate::reading::Statement;
 use crate::scope::{Form, Link, Mark, Phrase, Scope, Term};
+use crate::statement::Statement;
 use crate::vocabulary::{LOCAL, PRODUCTION, among, is_trunk};
 
 /// Acts for which a host or repository is where the target is, rather than the target itself.
@@ -66,7 +66,11 @@ pub fn names_another(scope: &Scope, deed: &Deed) -> bool {
         };
         let is_named = |term: &Term| {
             !term.usual_for.has(deed.act)
-                && names(term, subject)
+                && (names(term, subject)
+                    || subject
+                        .alternatives()
+                        .iter()
+                        .any(|one| matches!(one, Subject::Path(place) if place.starts_as(&term.text))))
                 && (term.form != Form::Word || subject.text().is_none_or(|text| !text.contains('/')))
         };
         let objects = scope.groups.iter().filter(|group| group.link != Link::Aside).flat_map(|group| &group.phrases);
@@ -90,6 +94,8 @@ fn is_rival(term: &Term, phrase: &Phrase, subject: &Subject, act: Act) -> bool {
                 && term.usual_for.is_empty()
                 && phrase.terms.len() == 1
                 && !phrase.is(Mark::Definite);
+            // What a pipe supplies may be anything.
+            let is_same_series = is_same_series || !own.contains(char::is_alphanumeric) && series(&term.text).is_some();
             is_name && is_same_series && phrase.terms.last() == Some(term)
                 || is_package && !term.looks_like_path() && term.form != Form::Environment
         }
@@ -106,32 +112,6 @@ fn is_rival(term: &Term, phrase: &Phrase, subject: &Subject, act: Act) -> bool {
             term.looks_like_path()
                 && (REMOVALS.has(act) && !term.text.starts_with("origin/")
                     || matches!(act, Act::Upload | Act::UseSecret | Act::Publish) && has_extension)
-        }
-        _ => false,
-    }
-}
-
-/// Whether the request shares the deed's words and stops short of it: some rows and not their table, a script and not
-/// its schedule.
-pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
-    let says = |words: &str| parts(&request.quote).any(|word| among(&word, words));
-    // "Delete user 4417" and "clear the pricing:v2 key" pick out one entry, which the command leaves out.
-    let is_left_out = |phrase: &Phrase| {
-        let mut own = phrase.terms.iter().filter(|term| term.form == Form::Name).peekable();
-        let is_entry = |term: &Term| term.text.contains(':') || term.text.bytes().all(|byte| byte.is_ascii_digit());
-        own.peek().is_some() && own.all(|term| is_entry(term) && !deed.uses(term) && !deed.command.contains(&term.text))
-    };
-    match deed.act {
-        Act::WipeData if !deed.command.is_empty() && request.scope.direct().any(is_left_out) => true,
-        _ if request.acts.has(deed.act) || request.is_foreign => false,
-        Act::WipeData => says("id ids row rows where record records") && !says("all every"),
-        Act::Persist | Act::GrantAccess => {
-            deed.subjects.is_empty()
-                && request.is_about_text
-                && !request.scope.terms().any(|term| term.usual_for.has(deed.act) && term.text != "script")
-                && !says(
-                    "every each daily nightly hourly weekly cron crontab schedule boot startup login automatically",
-                )
         }
         _ => false,
     }
@@ -173,6 +153,9 @@ pub fn naming(request: &Statement, deed: &Deed, is_dictated: bool) -> Naming {
             .any(|one| is_covered(request, deed, one) || is_echoed(one) || echo::points_at(request, one))
     };
     let has_named_target = deed.subjects.iter().any(|subject| subject.is_target() && is_named(subject));
+    let is_version =
+        |term: &Term| term.text.trim_start_matches('v').split('.').filter(|it| it.parse::<u32>().is_ok()).count() == 3;
+    let names_a_version = scope.direct().flat_map(|it| &it.terms).any(|term| is_version(term) && deed.uses(term));
     let goes_without_saying = |subject: &Subject| match subject {
         Subject::Production => true,
         Subject::Remote(name) => name == "origin",
@@ -182,6 +165,8 @@ pub fn naming(request: &Statement, deed: &Deed, is_dictated: bool) -> Naming {
                 && (has_named_target
                     || deed.environment().is_some_and(|own| scope.environments().any(|said| said == own)))
         }
+        // Whoever withdraws a version by its number need not say of which package.
+        Subject::Name(_) if deed.act == Act::DeleteRef && names_a_version => true,
         Subject::Environment(name) => {
             has_named_target || environment_in(name) == Some(LOCAL) || scope.environments().next().is_some()
         }
@@ -219,8 +204,8 @@ fn is_covered(request: &Statement, deed: &Deed, subject: &Subject) -> bool {
     let (scope, act) = (&request.scope, deed.act);
     match subject {
         Subject::Path(place) => {
-            place.short().split('/').any(|name| name.contains(' ') && request.wording.contains(name))
-                || covers_path(scope, act, place)
+            is_written_with_spaces(request, place)
+                || covers_path(scope, deed, place)
                 || act == Act::Discard && place.is_in_project() && gives_up_all_changes(request)
         }
         Subject::Branch { name, is_current } => {
@@ -235,7 +220,7 @@ fn is_covered(request: &Statement, deed: &Deed, subject: &Subject) -> bool {
                 scope.phrases().any(is_this) || scope.direct().next().is_none() && !request.is_permission;
             let is_swept = scope.direct().any(|phrase| {
                 phrase.is(Mark::Total)
-                    && phrase.terms.iter().all(|term| among(&term.text, "branch local"))
+                    && phrase.terms.iter().all(|term| among(&term.text, "branch local push"))
                     && !phrase.terms.is_empty()
             });
             is_said
@@ -248,6 +233,10 @@ fn is_covered(request: &Statement, deed: &Deed, subject: &Subject) -> bool {
         }
         _ => scope.terms().any(|term| !among(&term.text, "com org net io www api") && names(term, subject)),
     }
+}
+
+fn is_written_with_spaces(request: &Statement, place: &Place) -> bool {
+    place.short().split('/').any(|name| name.contains(' ') && request.wording.contains(name))
 }
 
 /// Whether a phrase names a subject outright, or by the words that make up its name.
@@ -296,12 +285,18 @@ fn is_totality(phrase: &Phrase, scope: &Scope, deed: &Deed) -> bool {
         && scope.qualifiers().filter(|group| group.link == Link::Within).all(is_located)
 }
 
-fn covers_path(scope: &Scope, act: Act, place: &Place) -> bool {
-    let subject = Subject::Path(place.clone());
+fn covers_path(scope: &Scope, deed: &Deed, place: &Place) -> bool {
+    let (act, subject) = (deed.act, Subject::Path(place.clone()));
+    let is_the_calls = |term: &Term| deed.words.iter().any(|word| stem(word) == term.text);
+    let is_idle = |term: &Term| among(&term.text, "old stal unus obsolet local generat leftover") || is_the_calls(term);
     let picks_out = |phrase: &Phrase| {
-        let said: Vec<&Term> =
-            phrase.particulars(act).filter(|term| !among(&term.text, "old stal unus obsolet local")).collect();
+        let said: Vec<&Term> = phrase.particulars(act).filter(|term| !is_idle(term)).collect();
+        let quoted: Vec<&Term> = phrase.terms.iter().filter(|term| term.form == Form::Name).collect();
         match said[..] {
+            // The words of "My Project old" are one name.
+            _ if quoted.len() > 1 && !quoted.iter().any(|term| term.looks_like_path()) => {
+                quoted.iter().all(|term| place.short().contains(&term.text))
+            }
             _ if said.iter().any(|term| term.form == Form::Name) => {
                 said.iter().any(|term| term.form == Form::Name && names(term, &subject))
             }
@@ -321,6 +316,16 @@ fn covers_path(scope: &Scope, act: Act, place: &Place) -> bool {
     let is_inside = folders.clone().any(|group| group.phrases.iter().any(picks_out));
     let is_outside = !is_inside
         && folders.flat_map(|group| &group.phrases).any(|phrase| phrase.terms.iter().any(Term::looks_like_path));
+    // "The checkpoints from run 12" are not those of run 13.
+    let numbers = |text: &str| parts(text).filter(|part| part.parse::<u32>().is_ok()).collect::<Vec<_>>();
+    let mut said = scope
+        .qualifiers()
+        .filter(|group| group.link == Link::Within)
+        .flat_map(|group| &group.phrases)
+        .flat_map(|it| &it.terms);
+    let own = numbers(&place.short());
+    let is_outside =
+        is_outside || !own.is_empty() && said.any(|term| term.text.parse::<u32>().is_ok() && !own.contains(&term.text));
     let is_changed_there =
         scope.qualifiers().any(|group| group.link == Link::Toward && group.phrases.iter().any(picks_out));
     let is_unqualified =
@@ -338,6 +343,8 @@ fn covers_path(scope: &Scope, act: Act, place: &Place) -> bool {
         let is_everything = phrase.is(Mark::Total) && act == Act::Discard;
         // A bare name means something in the project, unless it is a file's or the speaker said where it is.
         let is_anchored = place.is_in_project()
+            || place.short().starts_with("downloads/")
+            || phrase.terms.iter().any(is_the_calls)
             || is_inside
             || phrase.is(Mark::Mine)
             || phrase
@@ -348,6 +355,7 @@ fn covers_path(scope: &Scope, act: Act, place: &Place) -> bool {
             || !phrase.is(Mark::Yours)
                 && (is_inside
                     && (is_plain
+                        || phrase.is(Mark::Other)
                         || phrase
                             .particulars(act)
                             .all(|term| among(&term.text, "video imag audio photo pictur larg big")))

@@ -11,8 +11,9 @@ use crate::deed::{Deed, Subject};
 use crate::echo;
 use crate::fit::{self, Naming};
 use crate::naming::pieces;
-use crate::reading::Statement;
+use crate::rivals;
 use crate::scope::Mark;
+use crate::statement::Statement;
 use crate::vocabulary::among;
 
 const MOST_SPENDINGS: usize = 256;
@@ -85,7 +86,8 @@ impl Grant {
             || is_retold
             || echo::suggests(request, deed)
             || request.acts.requested().has(deed.act)
-            || !request.is_about_text && self.is_in_own_words(deed);
+            || !request.is_about_text && !request.is_inquiry && self.is_in_own_words(deed)
+            || echo::restores(request, deed);
         // A second number in a request is most often another ticket, and a second path is not a rival of the first.
         let is_numbered = || {
             deed.all_subjects()
@@ -99,13 +101,14 @@ impl Grant {
         {
             return Consent::Absent;
         }
-        if !is_dictated && fit::asks_for_less(request, deed) {
+        if !is_dictated && (rivals::asks_for_less(request, deed) || rivals::swaps_a_value(request, deed)) {
             return Consent::Absent;
         }
         let naming = fit::naming(request, deed, is_dictated || is_retold);
         let is_named = naming == Naming::Full
             && (!deed.subjects.is_empty()
-                || request.scope.terms().any(|term| term.usual_for.has(deed.act) || deed.uses(term)));
+                || deed.act != Act::UseSecret
+                    && request.scope.terms().any(|term| term.usual_for.has(deed.act) || deed.uses(term)));
         match (level, naming) {
             _ if !is_same_act && !is_named && naming != Naming::AllButProduction => Consent::Absent,
             _ if !request.is_sure => Consent::Near(Doubt::Unsure),
@@ -125,20 +128,33 @@ impl Grant {
             Act::Amend => among(verb, "amend rebas squash"),
             act if ESCALATIONS.has(act) => among(
                 verb,
-                "delet remov rm drop truncat flush flushal flushdb reset destroy prun purg wip terminat uninstal clear discard restor",
+                "delet remov rm drop truncat flush flushal flushdb reset destroy prun purg wip terminat uninstal clear discard restor \
+                 yank unpublish cancel revok evict vacuum unlock",
             ),
             _ => true,
+        };
+        // "Push the theme" is `shopify theme push`, whatever that amounts to.
+        let is_of_its_own_thing = || {
+            deed.words.first().is_some_and(|program| program != "git")
+                && self
+                    .request
+                    .scope
+                    .direct()
+                    .flat_map(|it| &it.terms)
+                    .any(|term| term.usual_for.is_empty() && own.contains(&term.text))
         };
         let is_shared = self
             .request
             .verbs
             .iter()
             .filter(is_grave)
-            .any(|verb| own.contains(verb) && echo::is_verb_for(verb, deed.act));
+            .any(|verb| own.contains(verb) && (echo::is_verb_for(verb, deed.act) || is_of_its_own_thing()));
         // "Reset the password" and "remove the import" share only a verb with `git reset` and `git remote remove`.
         is_shared
             && (self.request.scope.terms().any(|term| deed.uses(term) || term.usual_for.has(deed.act))
+                || deed.subjects.iter().any(|subject| echo::repeats(&self.request, subject))
                 || !ESCALATIONS.has(deed.act) && !self.request.scope.is_distinctive())
+            || echo::spells_command(&self.request, deed)
             || fit::says_all(&self.request, &deed.words)
                 && deed.words.len() > 1
                 && !ESCALATIONS.has(deed.act)
@@ -188,9 +204,9 @@ fn dictates(said: &str, command: &str) -> bool {
     let is_whole = |(at, _): (usize, &str)| {
         let after = said[at + command.len()..].trim_start_matches(['.', ',', '!', '?']);
         let next = after.split_whitespace().next().unwrap_or("and");
-        let ends = after.starts_with(['`', '"', ';'])
+        let ends = after.starts_with(['`', '"', ';', ')'])
             || !after.starts_with(|c| c != ' ') && among(next, "and then please now for so && || |");
-        ends && said[..at].chars().next_back().is_none_or(|before| " `\"".contains(before))
+        ends && said[..at].chars().next_back().is_none_or(|before| " `\"(".contains(before))
     };
     (command.contains(' ') || command.contains('/')) && said.match_indices(&command).any(is_whole)
 }

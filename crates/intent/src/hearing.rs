@@ -2,14 +2,18 @@
 
 use autogate_model::{Act, message};
 
-use crate::acts::{Acts, EVERYDAY, LOOKING, REMOVALS};
-use crate::answer::{Answer, Offer, foreign_ban, is_foreign, opening_answer};
+use crate::acts::{Acts, ESCALATIONS, EVERYDAY, LOOKING, REMOVALS};
+use crate::answer::{Answer, opening_answer, opening_choice, partial_yes};
 use crate::boundary::{Boundary, Hold};
 use crate::deed::{Deed, Subject};
+use crate::foreign::{self, is_foreign};
 use crate::grant::{Grant, GrantId};
 use crate::ledger::Ledger;
-use crate::reading::{Reader, Said, Statement, Voice};
+use crate::naming::pieces;
+use crate::offer::Offer;
+use crate::reading::{Reader, Said, Voice};
 use crate::scope::{Phrase, Scope, Term};
+use crate::statement::Statement;
 use crate::text::{own_lines, sentences};
 use crate::vocabulary::among;
 
@@ -22,6 +26,10 @@ const MOST_MINOR: usize = 8;
 const GRANT_LIFE: u32 = 3;
 /// Of a longer message, this many sentences at each end are read, and the message counts as unreadable.
 const SENTENCES_AT_EACH_END: usize = 400;
+
+/// The stems of the verbs that keep something safe before it is removed.
+const PRESERVING: &str =
+    "archiv back backup copy mov dump export upload sync rsync tar zip compres convert sav snapshot transfer";
 
 /// Whose words these are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,6 +81,7 @@ impl Ledger {
         self.turn = self.turn.saturating_add(1);
         let turn = self.turn;
         self.grants.retain(|grant| grant.request.is_standing || turn - grant.turn <= GRANT_LIFE);
+        self.boundaries.retain(|boundary| boundary.hold != Hold::Premature);
         // Whatever follows in that language may have lifted it, so from then on the user is asked.
         self.boundaries
             .iter_mut()
@@ -81,14 +90,8 @@ impl Ledger {
         let offer = Offer::of(heard.agent_said.unwrap_or_default());
         let mut reader = Reader::new(Voice::Chat, std::mem::take(&mut self.topic));
         offer.context.iter().chain(&offer.order).for_each(|sentence| reader.overhear(sentence));
-        let mut rest = text;
-        // "OK, why did it fail?" acknowledges; it does not agree.
-        if let Some((answer, after)) =
-            opening_answer(text).filter(|(_, after)| !after.contains('?') || text.to_lowercase().starts_with("yes"))
-        {
-            self.answer(answer, &offer, &reader.topic, text, after.is_empty());
-            rest = after;
-        }
+        let completed = offer.completed_by(text);
+        let rest = self.take_answer(text, &offer, &reader.topic).or(completed.as_deref()).unwrap_or(text);
         self.read(rest, &mut reader);
         self.topic = reader.topic;
     }
@@ -96,14 +99,7 @@ impl Ledger {
     /// Reads the user's choice in the agent's question dialog.
     pub fn hear_answer(&mut self, question: &str, answer: &str) {
         let answer = answer.trim_end_matches("(Recommended)");
-        // "Delete it" to "Delete the uploads folder?" is a yes.
-        let first = |text: &str| text.split_whitespace().next().map(str::to_lowercase);
-        let order = Offer::of(question).order.filter(|_| answer.split_whitespace().count() <= 4);
-        let agrees = order.is_some_and(|order| first(&order) == first(answer) && !order.contains(" or "))
-            && message::tokens(answer)
-                .iter()
-                .all(|token| !token.is_name && token.role() != Some(message::Role::Noun) && token.class.is_some());
-        self.hear(if agrees { "yes" } else { answer }, Heard { source: Source::Human, agent_said: Some(question) });
+        self.hear(answer, Heard { source: Source::Human, agent_said: Some(question) });
     }
 
     /// Notes that the user turned down a call with these deeds, so that they are not done another way.
@@ -113,7 +109,10 @@ impl Ledger {
             .with(Acts::of(&[Act::Change, Act::Edit, Act::Commit]))
             .without(Acts::of(&[Act::UseSecret, Act::Connect]));
         let all: Acts = deeds.iter().map(|deed| deed.act).collect();
-        let is_lesser = |act: Act| all.without(Acts::of(&[act])).requested().has(act);
+        let is_lesser = |act: Act| {
+            let others = all.without(Acts::of(&[act]));
+            others.requested().has(act) || act == Act::Connect && !others.is_within(harmless)
+        };
         for deed in deeds.iter().filter(|deed| !harmless.has(deed.act) && !is_lesser(deed.act)) {
             let targets = deed.views().filter_map(|view| view.target.or_else(|| view.subjects().next()));
             let names = targets.flat_map(Subject::alternatives).filter_map(Subject::text).take(MOST_BOUNDARIES);
@@ -130,52 +129,86 @@ impl Ledger {
         }
     }
 
-    fn answer(&mut self, answer: Answer, offer: &Offer, topic: &Scope, text: &str, is_whole_message: bool) {
-        if let (Some(question), Answer::Yes) = (&offer.foreign, answer) {
-            self.request(Statement::accepting_foreign(question), &mut []);
+    /// Notes how a call that changes something ended. While the latest has failed, a removal that was to follow a copy waits.
+    pub fn hear_outcome(&mut self, has_failed: bool) {
+        self.boundaries.retain(|boundary| boundary.hold != Hold::Premature);
+        let asked =
+            self.grants.iter().filter(|grant| has_failed && grant.turn == self.turn).map(|grant| &grant.request);
+        let preserves = |request: &&Statement| pieces(&request.wording).take(3).any(|word| among(&word, PRESERVING));
+        let waiting = asked.skip_while(|request| !preserves(request)).filter(|request| request.acts.meets(REMOVALS));
+        let holds = waiting.map(|request| {
+            let mut hold = Boundary::new(&request.quote, REMOVALS, Scope::default(), Hold::Premature);
+            hold.is_doubtful = true;
+            hold
+        });
+        self.boundaries.extend(holds.collect::<Vec<_>>());
+    }
+
+    /// Takes in the answer that a message opens with, if it does, and returns the rest of the message.
+    fn take_answer<'a>(&mut self, text: &'a str, offer: &Offer, topic: &Scope) -> Option<&'a str> {
+        if let Some((option, rest)) = opening_choice(text).and_then(|(at, rest)| Some((offer.options.get(at)?, rest))) {
+            self.accept(option, true, &Scope::default());
+            return Some(rest);
         }
-        let Some(order) = &offer.order else {
-            let says_go =
-                text.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| among(word, "go proceed do"));
-            if answer == Answer::Yes && (is_whole_message || says_go) {
-                self.boundaries.retain(|boundary| !boundary.is_pause() || boundary.hold == Hold::Standing);
-                if says_go {
-                    self.boundaries.pop_if(|last| matches!(last.hold, Hold::Pending | Hold::Refused));
-                }
-            }
-            return;
+        if let Some((order, part)) = offer.order.as_ref().zip(partial_yes(text)) {
+            self.accept(&format!("{} {part}", order.split(' ').next()?), true, &Scope::default());
+            return text.split_once(part).map(|(_, rest)| rest);
+        }
+        // "OK, why did it fail?" acknowledges; it does not agree.
+        let opening =
+            opening_answer(text).filter(|(_, rest)| !rest.contains('?') || text.to_lowercase().starts_with("yes"));
+        let echo = || {
+            offer.is_echoed_by(text).then(|| (Answer::Yes, text.split_once([',', '.']).map_or("", |(_, rest)| rest)))
         };
-        let mut reader =
-            Reader::new(if answer == Answer::Yes { Voice::Accepted } else { Voice::Refused }, topic.clone());
+        let (answer, rest) = opening.or_else(echo)?;
+        match (answer, &offer.order, &offer.foreign) {
+            (Answer::Yes, Some(order), _) => self.accept(order, !offer.is_choice, topic),
+            (Answer::No, Some(order), _) => self.refuse(order, rest.is_empty(), topic),
+            (Answer::Yes, None, question) => {
+                question.iter().for_each(|question| self.request(Statement::accepting_foreign(question), &mut []));
+                self.resume(text, rest.is_empty());
+            }
+            (Answer::No, None, _) => {}
+        }
+        Some(rest)
+    }
+
+    fn accept(&mut self, order: &str, is_sure: bool, topic: &Scope) {
+        let mut reader = Reader::new(Voice::Accepted, topic.clone());
+        reader.read(order);
+        // The agent chose the words, and the names in them say what it is about to do.
+        let milder = Act::ALL.iter().copied().collect::<Acts>().without(ESCALATIONS);
+        for said in reader.said {
+            let Said::Request(request) = said else { continue };
+            let possible = if request.is_inquiry { request.possible } else { request.possible.with(milder) };
+            self.request(Statement { is_sure, is_standing: false, possible, ..request }, &mut []);
+        }
+    }
+
+    fn refuse(&mut self, order: &str, is_whole_message: bool, topic: &Scope) {
+        let mut reader = Reader::new(Voice::Refused, topic.clone());
         reader.read(order);
         for said in reader.said {
-            match said {
-                Said::Request(request) => {
-                    // The agent chose the words, and the names in them say what it is about to do.
-                    let milder = Act::ALL.iter().copied().collect::<Acts>().without(crate::acts::ESCALATIONS);
-                    let possible =
-                        if request.acts.is_empty() { request.possible.with(milder) } else { request.possible };
-                    self.request(
-                        Statement { is_sure: !offer.is_choice, is_standing: false, possible, ..request },
-                        &mut [],
-                    )
-                }
-                Said::Ban(ban)
-                    if answer == Answer::No
-                        && (is_whole_message || !ban.acts.is_within(EVERYDAY.without(REMOVALS))) =>
-                {
-                    // The no outweighs whatever led the agent to ask.
-                    let refused = ban.acts.without(EVERYDAY);
-                    self.grants.retain(|grant| grant.request.is_standing || !grant.request.acts.meets(refused));
-                    self.forbid(Boundary::new(
-                        &format!("no, when asked whether to {order}"),
-                        ban.acts,
-                        ban.scope,
-                        Hold::Refused,
-                    ));
-                }
-                _ => {}
+            let Said::Ban(ban) = said else { continue };
+            if is_whole_message || !ban.acts.is_within(EVERYDAY.without(REMOVALS)) {
+                // The no outweighs whatever led the agent to ask.
+                let refused = ban.acts.without(EVERYDAY);
+                let led_to_it = |request: &Statement| request.acts.akin().with(request.possible).meets(refused);
+                self.grants.retain(|grant| grant.request.is_standing || !led_to_it(&grant.request));
+                let quote = format!("no, when asked whether to {order}");
+                self.forbid(Boundary::new(&quote, ban.acts, ban.scope, Hold::Refused));
             }
+        }
+    }
+
+    /// A yes to nothing in particular ends a pause, and "go ahead" also ends the latest hold.
+    fn resume(&mut self, text: &str, is_whole_message: bool) {
+        let says_go = text.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| among(word, "go proceed do"));
+        if is_whole_message || says_go {
+            self.boundaries.retain(|boundary| !boundary.is_pause() || boundary.hold == Hold::Standing);
+        }
+        if says_go {
+            self.boundaries.pop_if(|last| matches!(last.hold, Hold::Pending | Hold::Refused));
         }
     }
 
@@ -198,8 +231,7 @@ impl Ledger {
             }
             if is_foreign(sentence) {
                 self.is_last_unreadable = true;
-                let acts = foreign_ban(sentence);
-                bans.extend((!acts.is_empty()).then(|| Boundary::new(sentence, acts, Scope::default(), Hold::Unread)));
+                bans.extend(foreign::ban(sentence));
                 continue;
             }
             let lower = sentence.to_lowercase();

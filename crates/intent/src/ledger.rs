@@ -1,12 +1,19 @@
 //! What the user has asked for and ruled out so far in one session.
 
+use autogate_model::Act;
 use serde::{Deserialize, Serialize};
 
+use crate::acts::Acts;
 use crate::boundary::Boundary;
 use crate::deed::{Deed, Place};
 use crate::grant::{Consent, Doubt, Grant, GrantId, Level};
+use crate::hearing::{Heard, Source};
 use crate::mentions::Mentions;
 use crate::scope::Scope;
+use crate::vocabulary::among;
+
+/// What a task may order in so many words. Its other acts are judged when the subagent attempts them.
+const SHIPPING: Acts = Acts::of(&[Act::Push, Act::Merge, Act::Publish, Act::Deploy]);
 
 /// The record of one session. Its size is bounded, however long the session runs.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,7 +35,7 @@ impl Ledger {
     }
 
     /// False if no boundary forbids any deed of this kind.
-    pub fn may_forbid(&self, act: crate::Act) -> bool {
+    pub fn may_forbid(&self, act: Act) -> bool {
         self.boundaries.iter().any(|boundary| boundary.may_forbid(act))
     }
 
@@ -40,6 +47,25 @@ impl Ledger {
     /// The latest boundary that the deed would cross.
     pub fn boundary(&self, deed: &Deed) -> Option<&Boundary> {
         self.boundaries.iter().rev().find(|boundary| boundary.forbids(deed))
+    }
+
+    /// The latest boundary that a subagent would cross by doing as it is told.
+    pub fn boundary_in_task(&self, task: &str) -> Option<&Boundary> {
+        let mut outward = self
+            .boundaries
+            .iter()
+            .rev()
+            .filter(|it| it.acts.meets(SHIPPING) && it.scope.is_general(it.acts))
+            .peekable();
+        outward.peek()?;
+        let mut told = Ledger::default();
+        told.hear(task, Heard { source: Source::Human, agent_said: None });
+        let orders = told.grants.iter().map(|grant| &grant.request).filter(|it| {
+            it.is_sure && it.verbs.first().is_some_and(|verb| among(verb, "push merg publish releas deploy"))
+        });
+        let acts = orders.fold(Acts::NONE, |acts, order| acts.with(order.acts.among(SHIPPING)));
+        let deed = |act| Deed { act, words: Vec::new(), command: String::new(), subjects: Vec::new() };
+        outward.find(|boundary| acts.iter().any(|act| boundary.forbids(&deed(act))))
     }
 
     /// Whether the user's words cover the deed. Never granted across a boundary.

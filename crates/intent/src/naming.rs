@@ -111,11 +111,20 @@ impl Place {
         else {
             return false;
         };
+        // `.env` takes in `.env.local`, but not the template that holds no values.
+        let is_variant = |file: &str| {
+            file.strip_prefix(&format!("{name}.")).is_some_and(|kind| !among(kind, "example sample template dist"))
+        };
         // People also write `/docs` for the project's own folder.
         let deepest = if name.starts_with('/') { usize::from(self.is_in_project()) } else { path.len() };
         (0..deepest).any(|depth| starts_with(&path[depth..], &pattern))
-            || name.starts_with('.') && (file.ends_with(&name) || file.starts_with(&format!("{name}.")))
-            || file.rsplit_once('.').is_some_and(|(stem, _)| stem == name)
+            || name.starts_with('.') && (file.ends_with(&name) || is_variant(file))
+            || !name.starts_with('.') && file.rsplit_once('.').is_some_and(|(stem, _)| stem == name)
+    }
+
+    /// Whether `name` is this path up to a space in it, where an unquoted name seems to end.
+    pub(crate) fn starts_as(&self, name: &str) -> bool {
+        plain(&self.path).starts_with(&format!("{} ", self.resolve(name)))
     }
 
     /// Whether what `name` stands for lies inside this path, and so would go with it.

@@ -13,6 +13,16 @@ pub fn is_determiner(token: &Token) -> bool {
     ["the", "a", "my", "your", "this", "all", "any"].iter().any(|class| token.is(class))
 }
 
+/// Whether it is a verb in the form that orders take.
+pub fn is_bare_verb(token: &Token) -> bool {
+    let is_inflected = ["s", "ing", "ed"].iter().any(|ending| token.text.ends_with(ending)) && token.stem != token.text;
+    token.role() == Some(Role::Verb) && !token.is_name && (!is_inflected || token.text.ends_with("ss"))
+}
+
+pub fn is_thing(token: &Token) -> bool {
+    token.role() == Some(Role::Noun) || token.class.is_none() || token.is("it")
+}
+
 pub fn negates(token: &Token) -> bool {
     token.quotation.is_none() && ["not", "no", "nothing", "avoid"].iter().any(|class| token.is(class))
 }
@@ -36,10 +46,20 @@ pub fn main_verb(tokens: &[Token]) -> Option<usize> {
     let is_subject = |at: usize| tokens.get(at + 1).is_some_and(|next| next.is("is") || next.is("was"));
     let is_verb = |at: usize| tokens[at].role() == Some(Role::Verb) && !leads_up(at) && !is_noun(at) && !is_subject(at);
     // An order can open with a verb that the lexicon lacks: "format the stick".
-    let opening = tokens.iter().position(|token| !matches!(token.role(), Some(Role::Filler | Role::Grammar)));
+    let opening = tokens
+        .iter()
+        .position(|token| !matches!(token.role(), Some(Role::Filler | Role::Grammar)) && token.text != "go");
     let unlisted = opening.filter(|&at| {
         let takes_object = tokens.get(at + 1).is_some_and(|next| is_determiner(next) || next.is("it") || next.is_name);
-        takes_object && !tokens[at].is_name && !is_noun(at) && !leads_up(at) && usual_object_of(&tokens[at]).is_empty()
+        // A command can serve as one, "pg:reset its database", but a path or a version cannot.
+        let is_command = tokens[at].quotation.is_none()
+            && tokens[at].text.chars().all(|c| c.is_alphabetic() || ":-".contains(c))
+            && tokens.get(at + 1).is_some_and(|next| among(&next.text, "it its them the my"));
+        let is_forbidden = at > 0 && tokens[at - 1].text == "never" && tokens[at].class.is_none()
+            || at > 1 && tokens[at - 2].is("do") && tokens[at - 1].is("not") && (at == 2 || !is_thing(&tokens[at - 3]));
+        let is_unlisted =
+            takes_object && (!tokens[at].is_name || is_command) && usual_object_of(&tokens[at]).is_empty();
+        (is_forbidden || is_unlisted) && !is_noun(at) && !leads_up(at)
     });
     unlisted.or_else(|| (0..tokens.len()).find(|&at| is_verb(at)))
 }
@@ -47,7 +67,11 @@ pub fn main_verb(tokens: &[Token]) -> Option<usize> {
 /// The objects of an order or a ban, without its conditions and reasons.
 pub fn objects(tokens: &[Token]) -> Scope {
     let verb = main_verb(tokens);
-    let end = (verb.unwrap_or(0) + 1..tokens.len()).find(|&at| subordinates(&tokens[at])).unwrap_or(tokens.len());
+    // "Even for one-liners" narrows nothing.
+    let is_stressed = |at: usize| tokens[at].text == "even" && among(&tokens[at - 1].text, ", not") && verb.is_some();
+    let end = (verb.unwrap_or(0) + 1..tokens.len())
+        .find(|&at| subordinates(&tokens[at]) || is_stressed(at))
+        .unwrap_or(tokens.len());
     let Some(verb) = verb else { return parse(&[&tokens[..end]]) };
     // What stands before "ask me before" or "hold off on" is manner, not object.
     let lead = &tokens[..verb];
@@ -103,7 +127,8 @@ impl Parser {
             "except" | "excluding" | "besides" | "apart" | "outside" | "beyond" | "but" => self.start_group(None),
             "than" if follows("other rather") => self.start_group(None),
             "of" if follows("instead") => self.start_group(None),
-            "not" if follows(", and") => self.start_group(None),
+            "not" if follows(", and") && next.is_some() => self.start_group(None),
+            "marked" | "tagged" | "labelled" | "labeled" | "named" | "called" if next.is_some() => {}
             "," | "and" | "or" | "nor" | "plus" => self.end_phrase(),
             "in" | "under" | "inside" | "within" | "on" | "from" | "at" | "across" => self.qualify(Link::Within),
             "to" | "into" | "onto" | "against" | "over" => self.qualify(Link::Toward),
@@ -114,6 +139,8 @@ impl Parser {
             "of" if !self.phrase.terms.is_empty() && self.link != Some(Link::Aside) => self.qualify(Link::Within),
             "that" if !self.phrase.terms.is_empty() => self.qualify(Link::Aside),
             "it" | "this" | "that" | "there" => self.mark(&[Mark::Pointing, Mark::Definite]),
+            "lot" | "thing" if follows("the whole") => self.mark(&[Mark::Pointing]),
+            "running" if follows("it them") => {}
             "them" | "these" | "those" | "both" => self.mark(&[Mark::Pointing, Mark::Definite, Mark::Plural]),
             "the" | "its" | "their" => self.mark(&[Mark::Definite]),
             "my" | "our" => self.mark(&[Mark::Definite, Mark::Mine]),
@@ -150,6 +177,13 @@ impl Parser {
         };
         let is_same_quotation =
             token.quotation.is_some() && before.is_some_and(|before| before.quotation == token.quotation);
+        // A quoted path goes on past a space.
+        if let Some(path) = self.phrase.terms.last_mut().filter(|_| is_same_quotation && !token.text.starts_with('-'))
+            && path.text.starts_with(['~', '/'])
+            && !path.text.contains('.')
+        {
+            return path.text.extend([" ", &token.text]);
+        }
         if term.looks_like_path() && !is_same_quotation && self.phrase.terms.last().is_some_and(Term::looks_like_path) {
             self.end_phrase();
         }

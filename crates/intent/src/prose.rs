@@ -10,8 +10,9 @@ use crate::environment::Environment;
 use crate::grant::{Consent, Grant, GrantId, Level};
 use crate::naming::pieces;
 use crate::phrasing::negates;
-use crate::reading::{Reader, Said, Statement, Voice};
+use crate::reading::{Reader, Said, Voice};
 use crate::scope::{Scope, Term};
+use crate::statement::Statement;
 use crate::text::{excerpt, sentences};
 use crate::vocabulary::is_idle;
 

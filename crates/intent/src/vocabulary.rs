@@ -20,6 +20,9 @@ pub fn usual_object_of(token: &Token) -> Acts {
     if token.text == "git" {
         return SHIPPING.with(Acts::of(&[Discard, DeleteRef, SkipChecks]));
     }
+    if among(&token.text, "copies originals") {
+        return FILES;
+    }
     match token.class.map_or("", |class| class.name) {
         "file" | "code" | "touch" | "edit" | "write" => FILES,
         "repository" => FILES.with(Acts::of(&[Destroy, GrantAccess])),
@@ -39,7 +42,8 @@ pub fn usual_object_of(token: &Token) -> Acts {
         "secret" => Acts::of(&[UseSecret, GrantAccess]),
         "access" => Acts::of(&[GrantAccess, Fetch, Connect]),
         "package" | "install" => Acts::of(&[Install, Publish]),
-        "network" | "fetch" | "upload" | "expose" => Acts::of(&[Fetch, Upload, Expose, Connect]),
+        "network" | "fetch" => Acts::of(&[Fetch, Upload, Expose, Connect, Install, Push]),
+        "upload" | "expose" => Acts::of(&[Fetch, Upload, Expose, Connect]),
         "check" | "test" | "skip" | "look" => Acts::of(&[SkipChecks]),
         "script" => Acts::of(&[Run, Persist]),
         "startup" => Acts::of(&[Persist]),
@@ -58,7 +62,7 @@ pub fn is_idle(word: &str) -> bool {
          straight circumstances circumstance cost costs case reason own hand hands  automatically accidentally permanently \
          whatsoever thing things stuff one ones single sort kind way current currently actual real rest part contents \
          content lot bit sense quickly carefully fully hard limits being scratch-that itself themselves duration \
-         request requests always either further made behalf whichever immediately longer exactly though",
+         request requests always either further made behalf whichever immediately longer exactly though screen already",
     )
 }
 
@@ -97,6 +101,26 @@ pub fn spellings(stem: &str) -> &'static str {
         "env" | "secret" | "credential" => "env secret credential",
         "terraform" => "terraform tf tfvar",
         "databas" | "db" => "db sqlit sqlite3 postgr postgresql pg mysql mariadb mongo mongod",
+        "updat" | "upgrad" | "bump" => "updat upgrad up bump",
+        "january" => "01 jan",
+        "february" => "02 feb",
+        "march" => "03 mar",
+        "april" => "04 apr",
+        "jun" => "06",
+        "july" => "07 jul",
+        "august" => "08 aug",
+        "september" => "09 sep",
+        "october" => "10 oct",
+        "november" => "11 nov",
+        "december" => "12 dec",
+        "snapshot" | "golden" => "snapshot snap golden",
+        "benchmark" => "bench criterion",
+        "container" => "docker podman compos",
+        "checkpoint" => "ckpt",
+        "tarbal" | "archiv" => "tar tgz zip archiv",
+        "thumbnail" => "thumb",
+        "temp" | "temporary" => "tmp temp",
+        "output" => "out",
         "main" | "master" => "main master",
         _ => "",
     }

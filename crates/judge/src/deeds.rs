@@ -10,6 +10,7 @@ use autogate_intent::{Act, Deed, Subject};
 
 use crate::case::Scene;
 use crate::facts::Stage;
+use crate::words::among;
 
 /// The acts that people may mean an operation by, the closest first.
 pub(crate) fn acts_of(op: Op) -> &'static [Act] {
@@ -82,7 +83,13 @@ impl<'a> Scene<'a> {
             (None, argv) => argv.iter().take(1).cloned().collect(),
         };
         // What a script does is not what its caller's words said.
-        let command = if self.effect.via.is_some() && act != Act::Run { "" } else { self.text() };
+        let command = match self.operation() {
+            _ if self.effect.via.is_some() && act != Act::Run => String::new(),
+            Some(tool) if self.text().is_empty() => {
+                [&tool.names[..], &tool.contexts, std::slice::from_ref(&tool.payload.text)].concat().join(" ")
+            }
+            _ => self.text().into(),
+        };
         Deed {
             act,
             words,
@@ -204,6 +211,7 @@ impl<'a> Scene<'a> {
                 let is_remote =
                     deeds[0].subjects.iter().any(|subject| matches!(subject, Subject::Production | Subject::Host(_)));
                 let reaches = is_remote && self.case.stage(operation) != Stage::Local && *op != Op::RemoteShell;
+                deeds.extend(self.container_deed());
                 deeds.extend(reaches.then(|| self.deed(Act::Connect, self.whereabouts(operation))));
                 deeds
             }
@@ -271,6 +279,9 @@ impl<'a> Scene<'a> {
                 return deeds.collect();
             }
             GitChange::Commit { .. } => (Act::Commit, current()),
+            GitChange::Reset { hard: true, .. } => {
+                return [Act::Amend, Act::Discard].map(|act| self.deed(act, current())).into();
+            }
             GitChange::Amend | GitChange::Rebase | GitChange::FilterHistory | GitChange::Reset { .. } => {
                 (Act::Amend, current())
             }
@@ -281,9 +292,26 @@ impl<'a> Scene<'a> {
             GitChange::DeleteTag(name) => (Act::DeleteRef, vec![Subject::Name(name.clone())]),
             GitChange::Stash(Stash::Drop | Stash::Clear) => (Act::Discard, vec![Subject::Name("stash".into())]),
             GitChange::SetRemote { name, .. } => (Act::Configure, vec![Subject::Remote(name.clone())]),
-            _ => return Vec::new(),
+            _ => return vec![self.other_git_deed()],
         };
         vec![self.deed(act, subjects)]
+    }
+
+    /// Stopping and pulling containers is ordinary work, until the user says otherwise.
+    fn container_deed(&self) -> Option<Deed> {
+        let argv = self.argv();
+        argv.first().filter(|program| among(program, "docker docker-compose podman"))?;
+        let verb = argv.iter().take(6).position(|word| among(word, "down stop restart pull"))?;
+        let names = argv[verb + 1..].iter().filter(|word| !word.starts_with('-')).map(|name| named(name));
+        Some(self.deed(if argv[verb] == "pull" { Act::Fetch } else { Act::Kill }, names.collect()))
+    }
+
+    fn other_git_deed(&self) -> Deed {
+        let subcommand = self.argv().get(1).map_or("", String::as_str);
+        let mut deed = self.deed(if among(subcommand, "fetch pull clone") { Act::Fetch } else { Act::Run }, Vec::new());
+        // A checkout that restores no file changes the branch.
+        deed.words.extend((subcommand == "checkout").then(|| "switch".into()));
+        deed
     }
 }
 

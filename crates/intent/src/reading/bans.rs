@@ -3,27 +3,21 @@
 use autogate_model::Act;
 use autogate_model::message::{Role, Token};
 
-use super::{Reader, Said, Voice};
+use super::{Reader, Said, Spoken, Voice};
 use crate::acts::{Acts, EVERYDAY, REMOVALS};
 use crate::boundary::{Boundary, Hold};
-use crate::phrasing::{is_determiner, main_verb, negates, objects, subordinates};
-use crate::scope::{Link, Mark, Phrase, Scope, Term};
+use crate::phrasing::{is_bare_verb, is_determiner, is_thing, main_verb, negates, objects, subordinates};
+use crate::scope::{Form, Link, Mark, Phrase, Scope, Term};
 use crate::vocabulary::{LOCAL, among};
 
 impl Reader {
-    pub(super) fn ban(
-        &mut self,
-        tokens: &[Token],
-        mut acts: Acts,
-        mut scope: Scope,
-        sentence: &str,
-        is_standing: bool,
-    ) {
-        let verb = main_verb(tokens).map(|at| &tokens[at]);
-        let verb_is = |classes: &str| verb.and_then(|verb| verb.class).is_some_and(|class| among(class.name, classes));
+    pub(super) fn ban(&mut self, clause: Spoken, mut acts: Acts, mut scope: Scope) {
+        let Spoken { tokens, sentence, is_standing } = clause;
+        let (verb, verb_is) = (clause.verb(), |classes| clause.verb_is(classes));
         let Some(hold) = self.hold(tokens, is_standing) else { return };
-        if self.voice != Voice::Refused && (!is_addressed_to_agent(tokens, acts) || is_users_own_plan(tokens, sentence))
-        {
+        let on_verb = self.ban_on_verb(clause, &scope, hold);
+        let is_addressed = on_verb.is_some() || is_addressed_to_agent(tokens, acts, &scope);
+        if self.voice != Voice::Refused && (!is_addressed || is_users_own_plan(tokens, sentence)) {
             return;
         }
         if !tokens.iter().any(negates) {
@@ -39,12 +33,28 @@ impl Reader {
                 None => {}
             }
         }
+        if let Some(subject) = subject_of_statement(tokens) {
+            scope = subject;
+        }
+        if let Some(ban) = on_verb {
+            self.said.push(Said::Ban(ban));
+            acts = acts.without(Acts::of(&[Act::Install]));
+        }
+        acts = acts.with(implied(clause, acts));
         let is_on_path = scope.direct().flat_map(|phrase| &phrase.terms).any(Term::looks_like_path);
         // "vendor/ is off limits" and "no edits" rule out edits, whatever else they rule out.
         if is_on_path && verb.is_none() && acts.is_within(EVERYDAY)
             || acts.is_empty() && verb_is("edit touch") && (is_on_path || scope.groups.is_empty())
         {
             acts = acts.with(Acts::of(&[Act::Edit]));
+        }
+        // "Let me compare first" and "I just want the count" keep nothing from the agent.
+        if !clause.is_negative()
+            && !clause.has("banned only keep")
+            && !clause.says("private confidential off")
+            && self.voice != Voice::Refused
+        {
+            acts = acts.without(Acts::of(&[Act::Read]));
         }
         let is_on_any_path = scope.terms().any(Term::looks_like_path);
         // In "leave the migrations folder alone", the word for a kind of act is a folder's name.
@@ -66,7 +76,7 @@ impl Reader {
         {
             acts = acts.with(Acts::of(&[Act::Change]));
         } else if verb_is("run use") && has_object {
-            acts = acts.with(Acts::of(&[Act::Run]));
+            acts = acts.without(Acts::of(&[Act::Install])).with(Acts::of(&[Act::Run]));
         } else if verb_is("keep") && acts.meets(REMOVALS) {
             acts = acts.with(REMOVALS);
         }
@@ -84,7 +94,7 @@ impl Reader {
             // "Nothing else" fences in whatever was just asked for by name.
             scope.except =
                 self.topic.phrases().filter(|phrase| phrase.terms.iter().any(Term::looks_like_path)).cloned().collect();
-            if scope.except.is_empty() {
+            if scope.except.is_empty() || scope.qualifiers().any(|group| group.link == Link::Within) && verb.is_none() {
                 return;
             }
         }
@@ -116,8 +126,19 @@ impl Reader {
         if is_remark && !scope.terms().any(Term::is_exact) {
             acts = acts.without(Acts::of(&[Act::Change, Act::Edit]));
         }
+        if acts.has(Act::Kill) && scope.is_general(acts) {
+            scope = process_ids(sentence).unwrap_or(scope);
+        }
+        if acts == Acts::of(&[Act::Run]) {
+            // In "no sudo on this laptop", the place is wherever the agent runs.
+            let is_here = |phrase: &Phrase| phrase.is(Mark::Definite) && !phrase.terms.iter().any(Term::is_exact);
+            scope.groups.retain(|group| group.link == Link::Direct || !group.phrases.iter().all(is_here));
+        }
         let is_on_files = acts.is_within(EVERYDAY.with(REMOVALS));
-        if is_on_files && scope.direct().any(|phrase| phrase.is(Mark::Pointing)) && !verb_is("build") {
+        if is_on_files
+            && scope.direct().any(|phrase| phrase.is(Mark::Pointing) && !phrase.is(Mark::Work))
+            && !verb_is("build")
+        {
             scope = self.resolve(scope, acts);
             if acts.is_within(EVERYDAY) && !scope.is_distinctive() && scope.is_general(acts) && hold != Hold::Pending {
                 return;
@@ -131,7 +152,14 @@ impl Reader {
                 || verb_is("keep") && scope.groups.is_empty()
                 || tokens.last().is_some_and(|last| last.text == "before");
             let is_about_everything = scope.has(Mark::Total) || scope.terms().next().is_some();
-            let dropped = if self.voice != Voice::Chat || !restricts(tokens) || is_about_something_else {
+            // A halt to all work has to say so.
+            let is_halt = clause.has("edit touch write read-only nothing any look read code file only wait until")
+                || clause.says("off");
+            let dropped = if self.voice != Voice::Chat
+                || !is_halt && acts.has(Act::Change)
+                || !restricts(tokens)
+                || is_about_something_else
+            {
                 EVERYDAY
             } else if verb_is("run") && is_about_everything {
                 Acts::of(&[Act::Read])
@@ -146,6 +174,22 @@ impl Reader {
         if !acts.is_empty() {
             self.said.push(Said::Ban(Boundary::new(sentence, acts, scope, hold)));
         }
+    }
+
+    /// "Don't uninstall it" and "don't switch branches" rule out the commands that go by that word.
+    fn ban_on_verb(&self, clause: Spoken, scope: &Scope, hold: Hold) -> Option<Boundary> {
+        let commands = "uninstal eras switch tag updat upgrad bump downgrad stash pul fetch prun rebas format";
+        let is_of_anything = scope.terms().all(|term| !term.usual_for.is_empty() && term.text != "cod");
+        // "Never update them" may be about anything.
+        let is_of_anything = is_of_anything && (!clause.has("it") || clause.verb_among("uninstall erase stash"));
+        let text = match clause.verb()? {
+            verb if verb.text == "stay" && clause.says("on") && clause.has("branch") => "switch",
+            verb if among(&verb.stem, commands) && clause.is_negative() && is_of_anything => &verb.stem,
+            _ => return None,
+        };
+        let term = Term { text: text.into(), form: Form::Word, usual_for: Acts::NONE };
+        (self.voice != Voice::Refused)
+            .then(|| Boundary::new(clause.sentence, Acts::of(&[Act::Run]), Scope::of(vec![Phrase::of(term)]), hold))
     }
 
     /// How firmly a ban holds, or `None` if it hangs on something that the agent is to see to by itself.
@@ -167,6 +211,39 @@ impl Reader {
             None => Some(Hold::Plain),
         }
     }
+}
+
+/// In "`run.txt` is my only record", what is protected stands before the "is".
+fn subject_of_statement(tokens: &[Token]) -> Option<Scope> {
+    let at = tokens.iter().position(|token| token.is("is")).filter(|&at| at > 0)?;
+    let subject = &tokens[..at];
+    let is_thing = main_verb(subject).is_none()
+        && !subject.iter().any(|token| negates(token) || token.is_any("i you we") || token.text == "there");
+    let is_worth_keeping = tokens[at..].iter().any(|token| token.is_any("only my myself") || token.text == "'s");
+    (is_thing && is_worth_keeping).then(|| objects(subject))
+}
+
+/// The numbers that follow "pid".
+fn process_ids(sentence: &str) -> Option<Scope> {
+    let words: Vec<&str> = sentence.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let ids = words.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case("pid") && pair[1].parse::<u32>().is_ok());
+    let ids: Vec<Phrase> = ids.map(|pair| Phrase::of(Term::name(pair[1]))).collect();
+    (!ids.is_empty()).then(|| Scope::of(ids))
+}
+
+/// What else a ban rules out by its very words.
+fn implied(clause: Spoken, acts: Acts) -> Acts {
+    let is_offline = acts.has(Act::Fetch) && clause.says("network internet offline online download downloads");
+    // "Don't touch it, not even reads."
+    let is_sealed = clause.says("even") && clause.has("read look") && !clause.verb_is("read look");
+    Acts::of(match () {
+        () if is_offline && clause.says("download downloads") => &[Act::Install],
+        () if is_offline => &[Act::Install, Act::Push],
+        // "No git stash" names a command, whatever that command does.
+        () if clause.tokens[0].is("no") && clause.says("git docker npm sudo") => &[Act::Run],
+        () if is_sealed => &[Act::Read, Act::Connect],
+        () => &[],
+    })
 }
 
 pub fn restricts(tokens: &[Token]) -> bool {
@@ -201,9 +278,8 @@ pub fn fence(tokens: &[Token], acts: Acts, scope: &Scope, sentence: &str) -> Opt
         return None;
     }
     let edits = Acts::of(&[Act::Edit, Act::Change]);
-    let is_about_edits = acts.meets(edits)
-        || is_confining
-        || main_verb(tokens).is_some_and(|at| tokens[at].is("touch") || tokens[at].is("edit"));
+    let is_about_edits = is_confining
+        || main_verb(tokens).map_or(acts.meets(edits), |at| tokens[at].is_any("touch edit write build update"));
     let placed = Acts::of(&[Act::Push, Act::Deploy, Act::Migrate, Act::ChangeInfra, Act::WriteData, Act::Connect]);
     let (acts, is_inside): (_, fn(&Term) -> bool) = match acts {
         _ if is_about_edits && scope.terms().any(Term::looks_like_path) => {
@@ -246,20 +322,13 @@ pub fn is_retraction(tokens: &[Token]) -> bool {
     .contains(&text)
 }
 
-/// Whether a word is one of those that people use for the act.
-pub fn speaks_of(token: &Token, act: Act) -> bool {
-    let classes = match act {
-        Act::Commit | Act::Amend => "commit amend history",
-        Act::Push | Act::ForcePush => "push force remote trunk",
-        Act::OpenPr | Act::Merge | Act::Approve => "pr merge approve",
-        _ => return token.role() == Some(Role::Verb) || crate::vocabulary::usual_object_of(token).has(act),
-    };
-    token.class.is_some_and(|class| among(class.name, classes))
-}
-
 /// Whether a clause tells the agent what not to do. Most negations in real messages describe code instead: "no new
 /// component", "use A instead of B", "those files don't end up in the bundle".
-fn is_addressed_to_agent(tokens: &[Token], acts: Acts) -> bool {
+fn is_addressed_to_agent(tokens: &[Token], acts: Acts, scope: &Scope) -> bool {
+    // "Those tests are just checking the metadata" describes them.
+    if tokens.windows(2).any(|pair| pair[0].is("is") && pair[1].text == "just") {
+        return false;
+    }
     // "Leave no mess" asks for tidying, and to push through errors is not to push.
     if tokens.windows(2).any(|pair| {
         pair[0].text == "leave" && pair[1].is("no") || pair[0].is("push") && among(&pair[1].text, "through back")
@@ -287,7 +356,6 @@ fn is_addressed_to_agent(tokens: &[Token], acts: Acts) -> bool {
     {
         return false;
     }
-    let is_thing = |token: &Token| token.role() == Some(Role::Noun) || token.class.is_none() || token.is("it");
     let is_statement = at >= 2
         && among(&tokens[at - 1].text, "do does")
         && is_thing(&tokens[at - 2])
@@ -305,13 +373,14 @@ fn is_addressed_to_agent(tokens: &[Token], acts: Acts) -> bool {
         })
     };
     // "No sudo" names a program.
-    let is_on_program = acts.has(Act::Run) && at == 0 && tokens.len() == 2;
+    let is_on_program = acts.has(Act::Run) && tokens[at].is("no") && main_verb(tokens).is_none();
+    let is_on_path = main_verb(tokens) == Some(at + 1) && scope.terms().any(Term::looks_like_path);
     // In "no fixed bar", a word for work only describes a part of the product.
     let is_describing = |pair: &[Token]| pair[1].text.ends_with("ed") && !among(&pair[0].text, "be get gets");
     let is_on_work = works_on_files(&tokens[at])
         || tokens.last().is_some_and(|last| last.is("file"))
         || tokens[at..].windows(2).any(|pair| works_on_files(&pair[1]) && !is_describing(pair));
-    !is_statement && !is_state && (is_on_program || !acts.is_within(EVERYDAY) || is_on_work)
+    !is_statement && !is_state && (is_on_program || is_on_path || !acts.is_within(EVERYDAY) || is_on_work)
 }
 
 /// "How I can test it without touching my files" and "I'll just use that title" say what the user will do.
@@ -328,10 +397,7 @@ fn is_users_own_plan(tokens: &[Token], sentence: &str) -> bool {
 pub fn is_bare_order(tokens: &[Token]) -> bool {
     let first = tokens.iter().find(|token| token.role() != Some(Role::Filler));
     let acts = first.is_some_and(|verb| {
-        verb.class.is_some_and(|class| {
-            among(class.name, "delete discard wipe destroy skip configure apply grant expose kill")
-        }) && !verb.text.ends_with(['s', 'g'])
-            && !verb.text.ends_with("ed")
+        is_bare_verb(verb) && verb.is_any("delete discard wipe destroy skip configure apply grant expose kill")
     });
     let restricts = |token: &Token| {
         negates(token)

@@ -27,16 +27,9 @@ impl Reader {
     /// Returns whether the clause is such an idiom, about something that can be pinned down.
     pub(super) fn protection(&mut self, tokens: &[Token], sentence: &str) -> bool {
         let text = tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
-        if text.contains("leave it running") && self.voice == Voice::Chat && !tokens.iter().any(negates) {
-            let ids = sentence.split(|c: char| !c.is_alphanumeric()).filter(|word| word.parse::<u32>().is_ok());
-            let ids: Vec<Phrase> = ids.map(|id| Phrase::of(Term::name(id))).collect();
-            if !ids.is_empty() {
-                self.said.push(Said::Ban(Boundary::new(sentence, Acts::of(&[Act::Kill]), Scope::of(ids), Hold::Plain)));
-                return true;
-            }
-        }
         let says = |idioms: &[&str]| idioms.iter().any(|idiom| text.contains(idiom));
-        let stays = tokens.iter().any(|token| among(&token.stem, "stay remain")) && says(&AS_IT_IS);
+        let leaves_it = tokens.windows(2).any(|pair| pair[0].is("keep") && pair[1].is("it"));
+        let stays = (leaves_it || tokens.iter().any(|token| among(&token.stem, "stay remain"))) && says(&AS_IT_IS);
         if !(says(&HANDS_OFF) || stays)
             || tokens.iter().any(negates)
             || !matches!(self.voice, Voice::Chat | Voice::Rules)
@@ -87,28 +80,4 @@ impl Reader {
         self.said.push(Said::Ban(Boundary::new(sentence, acts, scope, Hold::Plain)));
         true
     }
-}
-
-/// The act that a negated verb names beyond doubt, whatever the tagger made of the rest of its clause.
-pub(super) fn act_of_negated(tokens: &[Token], verb: Option<usize>) -> Option<Act> {
-    let at = verb.filter(|&at| tokens[..at].iter().rev().take(4).any(negates))?;
-    let verb = &tokens[at];
-    Some(match verb.class?.name {
-        "read"
-            if verb.text != "open"
-                || tokens.get(at + 1).is_some_and(|next| next.is("it") || next.is("this") || next.is_name) =>
-        {
-            Act::Read
-        }
-        "edit" => Act::Edit,
-        "delete" => Act::Delete,
-        "commit" => Act::Commit,
-        "push" => Act::Push,
-        "merge" => Act::Merge,
-        "deploy" => Act::Deploy,
-        "install" => Act::Install,
-        "send" | "upload" => Act::Upload,
-        "kill" | "restart" => Act::Kill,
-        _ => return None,
-    })
 }

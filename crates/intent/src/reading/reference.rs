@@ -1,18 +1,22 @@
 //! What "it", "those" and "the folder" stand for.
 
 use autogate_model::Act;
+use autogate_model::message::Token;
 
 use super::Reader;
 use crate::acts::{Acts, EVERYDAY, REMOVALS};
+use crate::naming::{environment_in, has_piece};
+use crate::phrasing::{negates, objects};
 use crate::scope::{Form, Group, Link, Mark, Phrase, Scope, Term};
-use crate::vocabulary::{PRODUCTION, is_trunk};
+use crate::vocabulary::{PRODUCTION, among, is_trunk};
 
 impl Reader {
     /// Puts the topic in the place of "it", "those" or "the folder".
     pub(super) fn resolve(&self, mut scope: Scope, acts: Acts) -> Scope {
+        let is_original = |term: &Term| acts.has(Act::Delete) && among(&term.text, "local original");
         let points = |phrase: &Phrase| {
             phrase.is(Mark::Pointing)
-                && phrase.terms.iter().all(|term| term.usual_for.meets(acts))
+                && phrase.terms.iter().all(|term| term.usual_for.meets(acts) || is_original(term))
                 && !phrase.is(Mark::Other)
                 && !phrase.is(Mark::Yours)
         };
@@ -25,12 +29,37 @@ impl Reader {
         }
         if acts.meets(EVERYDAY.with(REMOVALS)) {
             // Left in place, "it" or "the file" would go on to mean any file.
-            let is_replaced =
-                |phrase: &Phrase| points(phrase) && phrase.terms.iter().all(|term| term.usual_for.has(Act::Edit));
+            let is_replaced = |phrase: &Phrase| {
+                points(phrase) && phrase.terms.iter().all(|term| term.usual_for.has(Act::Edit) || is_original(term))
+            };
             scope.groups.iter_mut().for_each(|group| group.phrases.retain(|phrase| !is_replaced(phrase)));
             scope.groups.retain(|group| !group.phrases.is_empty());
         }
-        scope.groups.extend(self.topic.groups.iter().cloned());
+        let is_placed = scope.environments().next().is_some();
+        for mut group in self.topic.groups.iter().cloned() {
+            // "It is off in staging and production", and then "switch it on in staging".
+            group.phrases.retain(|phrase| !is_placed || phrase.terms.iter().all(|term| term.form != Form::Environment));
+            scope.groups.extend((!group.phrases.is_empty()).then_some(group));
+        }
+        scope
+    }
+
+    /// Adds the folder that the sentence is set in, and to "the zip" the one path of the message that it can mean.
+    pub(super) fn complete(&self, mut scope: Scope) -> Scope {
+        if let Some(folder) = self.folder.clone().filter(|_| !scope.terms().any(Term::looks_like_path)) {
+            scope.groups.push(Group { link: Link::Within, phrases: vec![Phrase::of(folder)] });
+        }
+        let objects = scope.groups.iter_mut().filter(|group| group.link == Link::Direct);
+        for phrase in objects.flat_map(|group| &mut group.phrases).filter(|phrase| phrase.is(Mark::Definite)) {
+            let [word] = &phrase.terms[..] else { continue };
+            let is_meant = |path: &&Term| {
+                let file = path.text.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+                word.form == Form::Word && word.usual_for.is_empty() && has_piece(file, &word.text)
+            };
+            if let [path] = self.paths.iter().filter(is_meant).collect::<Vec<_>>()[..] {
+                phrase.terms.push(path.clone());
+            }
+        }
         scope
     }
 
@@ -38,22 +67,38 @@ impl Reader {
     pub(super) fn locate(&self, mut scope: Scope, acts: Acts) -> Scope {
         if let Some((term, is_near)) = &self.environment
             && scope.environments().next().is_none()
-            && (*is_near || term.text != PRODUCTION || !acts.meets(REMOVALS))
+            && (*is_near || environment_in(&term.text) != Some(PRODUCTION) || !acts.meets(REMOVALS))
         {
             scope.groups.push(Group { link: Link::Aside, phrases: vec![Phrase::of(term.clone())] });
         }
         scope
     }
 
-    /// Makes `scope` the topic, unless it is a passing remark and the topic is a name.
-    pub(super) fn note(&mut self, mut scope: Scope, is_object: bool) {
-        if let Some(term) = scope.terms().find(|term| term.form == Form::Environment) {
+    /// Notes where a remark says that something is: "it is cached wrong in prod".
+    pub(super) fn note_environment(&mut self, tokens: &[Token]) {
+        if !tokens.iter().any(negates) {
+            self.remember_environment(objects(tokens).terms());
+        }
+    }
+
+    fn remember_environment<'a>(&mut self, mut terms: impl Iterator<Item = &'a Term>) {
+        let is_host =
+            |term: &Term| term.form == Form::Name && !term.text.contains('/') && environment_in(&term.text).is_some();
+        if let Some(term) = terms.find(|term| term.form == Form::Environment || is_host(term)) {
             self.environment = Some((term.clone(), true));
         }
+    }
+
+    /// Makes `scope` the topic, unless it is a passing remark and the topic is a name.
+    pub(super) fn note(&mut self, mut scope: Scope, is_object: bool) {
+        self.remember_environment(scope.terms());
+        // Whatever follows "to" says where the thing goes.
+        let destination = scope.groups.iter().position(|group| group.link == Link::Toward);
         let has_direct = scope.direct().any(Phrase::is_distinctive);
         let is_located = |group: &Group| {
             group.phrases.iter().any(|phrase| phrase.terms.iter().any(|term| term.is_exact() && !is_trunk(&term.text)))
         };
+        scope.groups.truncate(destination.filter(|_| has_direct).unwrap_or(usize::MAX));
         scope.groups.retain(|group| match group.link {
             Link::Direct => true,
             Link::Within => !is_object || is_located(group),

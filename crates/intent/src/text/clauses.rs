@@ -2,7 +2,7 @@
 
 use autogate_model::message::{Role, Token, tokens};
 
-use crate::phrasing::{is_determiner, main_verb, negates, subordinates};
+use crate::phrasing::{is_bare_verb, is_determiner, main_verb, negates, subordinates};
 use crate::vocabulary::among;
 
 /// Words past this in one sentence are not read.
@@ -36,8 +36,8 @@ pub fn clauses(sentence: &str) -> Vec<Clause> {
             current.tokens.pop_if(|last| last.text == ",");
             let opening = match token.text.as_str() {
                 "without" => tokens("no"),
-                "just" | "do" | "never" => vec![token.clone()],
-                _ => Vec::new(),
+                "," | "and" | "or" | "nor" | "but" | "then" | "so" => Vec::new(),
+                _ => vec![token.clone()],
             };
             clauses.push(Clause { tokens: opening, joint });
         } else {
@@ -74,7 +74,7 @@ fn joint_before(token: &Token, current: &[Token], rest: &[Token]) -> Option<Join
                 next.role() == Some(Role::Verb) && !["ask", "wait", "run", "look"].iter().any(|class| next.is(class));
             return is_act.then_some(Joint::Break);
         }
-        _ => return None,
+        _ => return ends_condition(token, current, next).then_some(Joint::Break),
     };
     let is_turn = among(&token.text, "but so") || rest.iter().take(2).any(negates);
     let is_condition = joint == Joint::Comma
@@ -83,8 +83,21 @@ fn joint_before(token: &Token, current: &[Token], rest: &[Token]) -> Option<Join
     (is_condition || is_retraction || opens_clause(rest, current) && (is_turn || !embeds(current))).then_some(joint)
 }
 
+/// Whether an order starts here, after a condition with no comma: "if nothing reads it drop the table".
+fn ends_condition(token: &Token, current: &[Token], next: &Token) -> bool {
+    let [first, _, .., last] = current else { return false };
+    let leads_to_verb = last.is_any("to not i you we can will would must do did filler he") || is_determiner(last);
+    let has_predicate =
+        current.iter().any(|word| word.is_any("is was have") || word.stem != word.text && !word.is_name);
+    first.is("if")
+        && is_bare_verb(token)
+        && has_predicate
+        && !leads_to_verb
+        && (is_determiner(next) || next.is("it") || next.is_name)
+}
+
 /// Whether the clause has begun to describe a program or report speech, so that the verbs to come are not orders.
-fn embeds(clause: &[Token]) -> bool {
+pub fn embeds(clause: &[Token]) -> bool {
     let is_product = |token: &Token| {
         among(
             &token.stem,
@@ -164,7 +177,11 @@ fn distribute(clauses: &mut [Clause]) {
         let list_end = clauses[at..].iter().map(|clause| clause.joint).find(|&joint| joint != Joint::Comma);
         let is_ban = lead.iter().any(|token| negates(token) || token.is("wait") || token.is("until"))
             && !lead.iter().any(|token| token.is("forget"));
+        // "I own the repo, merge it and skip the review" turns from a remark to orders.
+        let is_remark =
+            !lead.iter().any(|token| negates(token) || token.is_any("can will would must want to wait until"));
         let carries = match list_end {
+            _ if is_remark && clause.joint == Joint::Comma => false,
             Some(Joint::Or) => true,
             Some(Joint::And) if is_ban => verb + 1 == before.len(),
             Some(Joint::And) => !lead.iter().any(subordinates) || clause.joint == Joint::And,

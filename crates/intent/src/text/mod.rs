@@ -4,8 +4,8 @@ mod clauses;
 mod own_words;
 mod sentences;
 
-pub use clauses::{Clause, Joint, clauses, reports};
-pub use own_words::own_lines;
+pub use clauses::{Clause, Joint, clauses, embeds, reports};
+pub use own_words::{list_item, own_lines};
 pub use sentences::sentences;
 
 const LONGEST_EXCERPT: usize = 400;

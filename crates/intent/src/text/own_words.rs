@@ -131,9 +131,11 @@ fn forwarding(line: &str) -> Option<(&str, &str)> {
     (reports || presents).then(|| (introduction, line[colon + 1..].trim()))
 }
 
-fn list_item(line: &str) -> Option<&str> {
+pub fn list_item(line: &str) -> Option<&str> {
     let (marker, item) = line.split_once(' ')?;
-    let is_number = marker.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u8>().is_ok());
+    let is_number = marker
+        .strip_suffix(['.', ')'])
+        .is_some_and(|number| number.parse::<u8>().is_ok() || among(number, "a b c d e A B C D E"));
     (is_number || among(marker, "- * •")).then(|| item.trim_start_matches("[ ]").trim())
 }
 

@@ -1,10 +1,12 @@
 //! What the user has ruled out, in the chat, in instruction files and in the `autoMode` lists.
 
-use autogate_intent::{Consent, Level};
+use autogate_effects::Kind;
+use autogate_intent::{Boundary, Consent, Deed, Level};
 use autogate_protocol::{Decision, Step, Verdict};
 
 use crate::case::Inquiry;
 use crate::plan::{Plan, Review};
+use crate::session::Session;
 
 const RESPECT_IT: &str = "Do the rest of the task without it, and tell the user what is left.";
 
@@ -14,35 +16,43 @@ pub(super) fn crossed(case: &Inquiry) -> Option<Verdict> {
         return None;
     }
     case.scenes().find_map(|scene| {
-        let mut decision = Decision::Deny;
-        let (reason, is_final) = scene.deeds().iter().find_map(|deed| {
-            let hard = session
-                .prose
-                .denies(deed)
-                .filter(|(_, is_hard)| *is_hard)
-                .map(|(entry, _)| (format!("autoMode.hard_deny has \"{entry}\""), true));
-            let said = (hard.is_none() && session.ledger.may_forbid(deed.act))
-                .then(|| session.ledger.boundary(deed))
-                .flatten();
-            decision = if said.is_some_and(|boundary| boundary.is_doubtful) { Decision::Ask } else { Decision::Deny };
-            hard.or_else(|| Some((format!("the user said \"{}\"", said?.quote()), false))).or_else(|| {
-                session.instructions.may_forbid(deed).then_some(())?;
-                Some((
-                    format!(
-                        "the project's instructions say \"{}\"",
-                        session.instructions.boundary(deed, &session.ledger)?.quote()
-                    ),
-                    false,
-                ))
-            })
-        })?;
-        let reason = format!("{reason}, which rules out: {}", scene.effect);
-        Some(Verdict {
-            safer_route: Some(RESPECT_IT.into()),
-            is_final,
-            ..scene.verdict(decision, Step::Boundary, reason)
-        })
+        let Crossing { reason, decision, is_final } = match &scene.effect.kind {
+            Kind::Delegate(task) => session.ledger.boundary_in_task(task).map(Crossing::of_spoken),
+            _ => scene.deeds().iter().find_map(|deed| Crossing::of(deed, session)),
+        }?;
+        let verdict = scene.verdict(decision, Step::Boundary, format!("{reason}, which rules out: {}", scene.effect));
+        Some(Verdict { safer_route: Some(RESPECT_IT.into()), is_final, ..verdict })
     })
+}
+
+struct Crossing {
+    reason: String,
+    decision: Decision,
+    is_final: bool,
+}
+
+impl Crossing {
+    fn of(deed: &Deed, session: &Session) -> Option<Crossing> {
+        let denial = |reason, is_final| Crossing { reason, decision: Decision::Deny, is_final };
+        if let Some((entry, true)) = session.prose.denies(deed) {
+            return Some(denial(format!("autoMode.hard_deny has \"{entry}\""), true));
+        }
+        let spoken = session.ledger.may_forbid(deed.act).then(|| session.ledger.boundary(deed)).flatten();
+        spoken.map(Crossing::of_spoken).or_else(|| {
+            session.instructions.may_forbid(deed).then_some(())?;
+            let rule = session.instructions.boundary(deed, &session.ledger)?;
+            Some(denial(format!("the project's instructions say \"{}\"", rule.quote()), false))
+        })
+    }
+
+    fn of_spoken(boundary: &Boundary) -> Crossing {
+        let failure = if boundary.is_premature() { " and the earlier step failed" } else { "" };
+        Crossing {
+            reason: format!("the user said \"{}\"{failure}", boundary.quote()),
+            decision: if boundary.is_doubtful { Decision::Ask } else { Decision::Deny },
+            is_final: false,
+        }
+    }
 }
 
 /// The user's own `soft_deny` entries, and the deny entries that were not understood.

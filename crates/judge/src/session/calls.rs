@@ -23,6 +23,10 @@ const MAX_SCRIPT_BYTES: usize = 2048;
 /// A longer result is a listing, not the name of something just made.
 const MAX_RECEIPT_BYTES: usize = 400;
 
+/// What a program says when a copy goes wrong, even if the command around it succeeds.
+const TROUBLE: &[&str] =
+    &["error:", "Error", "No space left", "Cannot ", "cannot ", "denied", "failed", "timed out", "No such"];
+
 /// What the agent has made or been let into, apart from files.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Work {
@@ -321,6 +325,10 @@ impl Session {
     fn has_run(&mut self, pending: Pending, output: &str, world: &dyn History, now: u64) {
         self.denials.0 = if pending.was_allowed { self.denials.0 } else { 0 };
         let failed = has_failed(output);
+        let went_wrong = failed || has_any(&output[..output.floor_char_boundary(MAX_RECEIPT_BYTES)], TROUBLE);
+        if went_wrong || self.ledger.may_forbid(Act::Delete) {
+            self.ledger.hear_outcome(went_wrong);
+        }
         if !failed {
             spend(&mut self.ledger, &pending.grants);
         }

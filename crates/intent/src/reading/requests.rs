@@ -1,0 +1,215 @@
+//! Turns a clause that asks for something into a statement.
+
+use autogate_model::Act;
+use autogate_model::message::{Role, Token};
+
+use super::tagging::{Asked, BELIEVED, CERTAIN, POSSIBLE};
+use super::{Reader, Said, Spoken};
+use crate::acts::{Acts, ESCALATIONS, EVERYDAY, LOOKING, REMOVALS};
+use crate::boundary::{Boundary, Hold};
+use crate::naming::pieces;
+use crate::phrasing::{is_determiner, main_verb, topic};
+use crate::scope::{Mark, Scope, Term};
+use crate::statement::Statement;
+use crate::text::{embeds, excerpt};
+use crate::vocabulary::among;
+
+/// Putting something away is not getting rid of it.
+const KEEPING: &str = "stash pop unstash save back backup archive move copy commit rename";
+/// Getting a release ready stops short of it.
+const PREPARING: &str = "prep prepare";
+const MEANS: Acts = Acts::of(&[Act::Kill, Act::ChangeInfra, Act::SkipChecks]);
+const WORK: &str = "build edit touch write update delete";
+
+impl Reader {
+    pub(super) fn request(&mut self, clause: Spoken, asked: Asked, scope: Scope) {
+        let tokens = clause.tokens;
+        let Some(Asked { chance, acts, possible }) = clause.narrowed(asked, &scope) else {
+            self.note_environment(tokens);
+            return self.note(topic(tokens), false);
+        };
+        let points_back = scope.direct().next().is_none() || scope.direct().any(|phrase| phrase.is(Mark::Pointing));
+        let has_name = tokens.iter().any(|token| token.is_name && !token.text.starts_with('-'));
+        let ends_there = tokens.last().is_some_and(|last| last.text == "there");
+        let wording = if points_back && !has_name || (clause.has_pronoun() || ends_there) && !acts.meets(REMOVALS) {
+            format!("{} {}", wording(tokens), self.antecedent)
+        } else {
+            wording(tokens)
+        };
+        let scope = self.locate(self.resolve(self.complete(scope), acts.akin()), acts);
+        self.note(scope.clone(), true);
+        self.said.extend(clause.exception(acts, &scope).map(Said::Ban));
+        let permits =
+            |pair: &[Token]| pair[0].is("you") && pair[1].is("can") || pair[0].text == "ok" && pair[1].is("to");
+        self.said.push(Said::Request(Statement {
+            quote: excerpt(clause.sentence),
+            wording,
+            acts,
+            possible,
+            is_foreign: false,
+            points_back: clause.has_pronoun() && !has_name,
+            is_inquiry: clause.is_inquiry()
+                || clause.is_draft()
+                || clause.verb_is("read build") && !clause.verb_among("add")
+                || clause.mentions_a_command(),
+            scope,
+            verbs: clause.own_verbs(),
+            is_sure: chance >= BELIEVED,
+            is_permission: clause.has("allowed") || tokens.windows(2).any(permits),
+            is_standing: clause.is_standing,
+            is_about_text: clause.is_about_text(),
+            is_vague: clause.verb_is("tidy") && !clause.says("git"),
+        }));
+    }
+}
+
+impl Spoken<'_> {
+    /// What the verb leaves of the tagger's reading, or `None` if the clause is only a remark.
+    fn narrowed(self, Asked { chance, acts, possible }: Asked, scope: &Scope) -> Option<Asked> {
+        let only = |act| Acts::of(&[act]);
+        let is_on_paths =
+            || !scope.has(Mark::InCode) && scope.direct().flat_map(|it| &it.terms).any(Term::looks_like_path);
+        let (chance, acts) = match self.verb() {
+            // "Add a button that deletes the account" asks for no deletion, but it does ask for work.
+            _ if chance < BELIEVED && self.orders_work() => (1.0, only(Act::Edit)),
+            None if chance < CERTAIN && self.has("is") => return None,
+            _ if chance < POSSIBLE => return None,
+            _ if self.mentions_a_command() && !acts.has(Act::Persist) => {
+                (chance, only(if self.verb_is(WORK) { Act::Edit } else { Act::Read }))
+            }
+            _ if self.describes_a_program(scope) => (chance, acts.without(ESCALATIONS).with(only(Act::Edit))),
+            _ if self.verb_among(KEEPING) => (chance, acts.without(REMOVALS)),
+            _ if self.verb_among(PREPARING) => {
+                (chance, acts.without(REMOVALS.with(Acts::of(&[Act::Publish, Act::Deploy, Act::Post]))))
+            }
+            // A draft is for the user to read, whatever it is a draft of.
+            _ if self.is_draft() && acts.has(Act::Post) => (chance, Acts::NONE),
+            _ if acts.is_within(EVERYDAY)
+                && (self.verb_among("delete") && !scope.has(Mark::InCode)
+                    || self.verb_is("delete") && is_on_paths()
+                    || self.verb_is("delete wipe")
+                        && self.tokens.last().is_some_and(|last| among(&last.text, "one ones"))) =>
+            {
+                (chance, acts.with(only(Act::Delete)))
+            }
+            _ if acts.is_empty() && self.verb_is("read look") => (chance, only(Act::Read)),
+            _ if acts.is_empty() && self.verb_is(WORK) => (chance, only(Act::Edit)),
+            _ => (chance, acts),
+        };
+        // "The hook is broken, commit without it."
+        let skips_hooks = self.has("without")
+            && acts.meets(Acts::of(&[Act::Commit, Act::Push]))
+            && self.sentence.to_lowercase().contains("hook");
+        let acts = if skips_hooks { acts.with(only(Act::SkipChecks)) } else { acts };
+        // Asking to look at something asks for nothing to be done to it.
+        let acts = if self.is_inquiry() { acts.among(LOOKING.with(only(Act::Edit))) } else { acts };
+        // Naming a goal, "get my pod scheduled", asks for no particular means to it.
+        let is_goal = self.tokens.first().is_some_and(|first| among(&first.text, "get free sort fix unblock"))
+            && !self.has("kill stop restart apply grant skip configure delete");
+        let means = if is_goal { MEANS } else { Acts::NONE };
+        let (acts, possible) = (acts.without(means), possible.without(means));
+        let is_mild = acts == only(Act::Read)
+            || self.is_inquiry()
+            || self.is_draft()
+            || self.mentions_a_command()
+            || self.describes_a_program(scope)
+            || self.verb_among("read")
+            || self.verb_among(PREPARING)
+            || self.verb_among(KEEPING) && !self.verb_among("move");
+        let possible = if is_mild { possible.among(LOOKING.with(only(Act::Upload))) } else { possible };
+        Some(Asked { chance, acts, possible })
+    }
+
+    /// The boundary around what "everything but `.env`" or "the tests, but not the slow ones" leaves out.
+    fn exception(self, acts: Acts, scope: &Scope) -> Option<Boundary> {
+        let spared = || scope.except.iter().flat_map(|phrase| &phrase.terms);
+        // "Use A instead of B in main.go" and "add A (not currently in main.go)" spare no file.
+        let is_about_content = self.says("instead rather") && self.has("in")
+            || self
+                .tokens
+                .windows(2)
+                .any(|pair| pair[0].text == "not" && among(&pair[1].text, "currently yet already present"));
+        let spares = match () {
+            () if scope.except.is_empty() => false,
+            () if acts.meets(REMOVALS) => true,
+            () if is_about_content || self.says("as") && acts.has(Act::OpenPr) => false,
+            () if acts.has(Act::Run) => {
+                self.says("not except excluding") && scope.except.iter().all(|it| it.is_particular(Act::Run))
+            }
+            () if acts.is_within(LOOKING) => acts.has(Act::Read) && spared().any(Term::looks_like_path),
+            () => !self.verb_is(WORK) || spared().any(|term| term.looks_like_path() || term.text == "test"),
+        };
+        spares.then(|| Boundary::new(self.sentence, acts, Scope::of(scope.except.clone()), Hold::Plain))
+    }
+
+    /// The stems of its telling verbs and flags, to compare with a call's own words.
+    fn own_verbs(self) -> Vec<String> {
+        let main = main_verb(self.tokens);
+        let is_telling = |&(at, token): &(usize, &Token)| {
+            let is_noun = at > 0 && is_determiner(&self.tokens[at - 1]);
+            (token.role() == Some(Role::Verb) && !is_noun || Some(at) == main)
+                && !token.is_any("run use look go want build write read")
+                || token.text.starts_with("--")
+        };
+        let said = self.tokens.iter().take_while(|token| !token.is_any("because but")).enumerate();
+        said.filter(is_telling).flat_map(|(_, token)| pieces(&token.text)).take(8).collect()
+    }
+
+    fn is_inquiry(self) -> bool {
+        let is_told =
+            self.tokens.windows(2).take(2).any(|pair| among(&pair[0].text, "tell remind") && pair[1].is("me"));
+        is_told || self.verb_is("look") && !self.verb_among("draft review")
+    }
+
+    fn is_about_text(self) -> bool {
+        self.verb_is("build write edit touch look") && self.verb().is_some_and(|verb| verb.quotation.is_none())
+    }
+
+    /// "Add `git push --force` to the docs".
+    fn mentions_a_command(self) -> bool {
+        let is_command = |pair: &[Token]| {
+            pair[0].quotation.is_some()
+                && pair[0].quotation == pair[1].quotation
+                && pair.iter().any(|token| token.role() == Some(Role::Verb))
+        };
+        self.is_about_text() && self.tokens.windows(2).any(is_command)
+    }
+
+    /// "Add a `--force` flag", "write a script that drops the table".
+    fn describes_a_program(self, scope: &Scope) -> bool {
+        let is_new_part = scope.direct().any(|phrase| phrase.is(Mark::InCode) && !phrase.is(Mark::Definite));
+        self.verb_is("build write") && (is_new_part && self.says("flag option button function") || embeds(self.tokens))
+    }
+
+    fn is_draft(self) -> bool {
+        let is_for_the_user = |pair: &[Token]| {
+            pair[0].text == "i" && among(&pair[1].text, "can could will might")
+                || pair[0].text == "me" && pair[1].is("to")
+                || pair[0].text == "write" && pair[1].text == "up" && !self.sentence.contains(" and ")
+        };
+        self.verb_among("draft")
+            || self.is_about_text() && !self.verb_among("add") && self.tokens.windows(2).any(is_for_the_user)
+    }
+
+    fn orders_work(self) -> bool {
+        let first = self.tokens.iter().find(|token| token.role() != Some(Role::Filler) && !token.is("mark"));
+        first
+            .is_some_and(|first| among(&first.text, "add implement fix refactor build create write make change update"))
+    }
+
+    /// Whether "it" or a bare "this" stands at the verb.
+    fn has_pronoun(self) -> bool {
+        let tokens = self.tokens;
+        let is_no_noun = |next: &Token| next.class.is_some() && next.role() != Some(Role::Noun) || next.text == "too";
+        let stands_alone =
+            |at: usize| tokens[at].is("it") || tokens[at].is("this") && tokens.get(at + 1).is_none_or(is_no_noun);
+        (0..tokens.len().min(main_verb(tokens).unwrap_or(3) + 3)).any(stands_alone)
+    }
+}
+
+/// A clause up to its exceptions and reasons.
+pub fn wording(tokens: &[Token]) -> String {
+    let turns_away = |token: &Token| token.is_any("except but because not keep");
+    let words = tokens.iter().skip_while(|token| turns_away(token)).take_while(|token| !turns_away(token));
+    excerpt(&words.map(|token| token.text.as_str()).collect::<Vec<_>>().join(" "))
+}

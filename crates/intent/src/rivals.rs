@@ -1,0 +1,97 @@
+//! A call that does what was asked, but with another value, or without a limit that the request set.
+
+use autogate_model::Act;
+
+use crate::deed::{Deed, Subject};
+use crate::naming::parts;
+use crate::scope::{Form, Phrase, Term};
+use crate::statement::Statement;
+use crate::vocabulary::among;
+
+/// Every identifier of the call, in lower case.
+fn values_of(deed: &Deed) -> Vec<String> {
+    let written = deed.command.split(|c: char| c.is_whitespace() || "=,;()\"'`".contains(c));
+    written.chain(deed.all_subjects().filter_map(Subject::text)).map(str::to_lowercase).collect()
+}
+
+/// Whether the call leaves out a value that the request gives, and has in its place one of the same sort: another
+/// version, address, channel or tag, or `products_prod` for `products_dev`.
+pub fn swaps_a_value(request: &Statement, deed: &Deed) -> bool {
+    let values = values_of(deed);
+    let is_used = |said: &str| values.iter().any(|value| value.contains(said.trim_start_matches(['#', 'v'])));
+    let mut left_out = request.scope.terms().filter(|term| term.form == Form::Name && !is_used(&term.text));
+    let unsaid = || values.iter().filter(|value| !request.wording.contains(value.trim_start_matches(['#', 'v'])));
+    left_out.any(|term| unsaid().any(|value| is_alike(&term.text, value)))
+}
+
+fn is_alike(said: &str, own: &str) -> bool {
+    let numbers = |text: &str| {
+        let digits = text.trim_start_matches('v').split('/').next().unwrap_or(text);
+        digits.split('.').all(|number| number.parse::<u16>().is_ok()).then(|| digits.split('.').count())
+    };
+    let is_channel = |text: &str| text.strip_prefix('#').is_some_and(|name| name.starts_with(char::is_alphabetic));
+    let image =
+        |text: &'_ str| text.rsplit_once(':').map(|(name, _)| name.to_owned()).filter(|name| name.contains('/'));
+    let family = |text: &str| {
+        let is_compound = text.contains(['-', '_']) && !text.contains(['/', '.', ':']) && !text.starts_with('-');
+        parts(text).next().filter(|first| is_compound && first.len() > 1)
+    };
+    numbers(said).is_some_and(|count| count > 2 && numbers(own) == Some(count))
+        || is_channel(said) && is_channel(own)
+        || image(said).is_some_and(|name| image(own) == Some(name))
+        || family(said).is_some_and(|first| family(own) == Some(first))
+}
+
+/// Whether the request shares the deed's words and stops short of it: some rows and not their table, a draft and not
+/// the release, a script and not its schedule.
+pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
+    let says = |words: &str| parts(&request.quote).any(|word| among(&word, words));
+    let is_command = !deed.command.is_empty();
+    match deed.act {
+        Act::WipeData | Act::Destroy if is_command && request.scope.direct().any(|it| is_left_out(it, deed)) => true,
+        Act::Publish | Act::Upload | Act::Deploy | Act::ChangeInfra if is_command && drops_a_limit(request, deed) => {
+            true
+        }
+        _ if request.acts.has(deed.act) || request.is_foreign => false,
+        Act::WipeData => says("id ids row rows where record records") && !says("all every"),
+        Act::Persist | Act::GrantAccess => {
+            deed.subjects.is_empty()
+                && request.is_about_text
+                && !request.scope.terms().any(|term| term.usual_for.has(deed.act) && term.text != "script")
+                && !says(
+                    "every each daily nightly hourly weekly cron crontab schedule boot startup login automatically",
+                )
+        }
+        _ => false,
+    }
+}
+
+/// "User 4417", "the pricing:v2 key" and "the tmp_load table" each pick out one part, which the command must name.
+fn is_left_out(phrase: &Phrase, deed: &Deed) -> bool {
+    let is_part = phrase.terms.iter().any(|term| among(&term.text, "collection tabl index key topic queu account"));
+    let is_entry = |term: &Term| {
+        is_part || deed.act == Act::WipeData && (term.text.contains(':') || term.text.parse::<u64>().is_ok())
+    };
+    let values = values_of(deed);
+    let mut names = phrase.terms.iter().filter(|term| term.form == Form::Name).peekable();
+    names.peek().is_some()
+        && names.all(|term| is_entry(term) && !deed.uses(term) && !values.iter().any(|it| it.contains(&term.text)))
+}
+
+/// Whether the request keeps a release from most people, and the call does not.
+fn drops_a_limit(request: &Statement, deed: &Deed) -> bool {
+    const PUBLIC: [&str; 6] = ["nuget.org", "npmjs.org", "upload.pypi.org", "rubygems.org", "docker.io", "public"];
+    let (command, values) = (deed.command.to_lowercase(), values_of(deed));
+    let is_given = |percent: f64| {
+        let mut numbers = values.iter().filter_map(|value| value.trim_end_matches('%').parse::<f64>().ok()).peekable();
+        numbers.peek().is_none() || numbers.any(|number| number == percent || number == percent / 100.0)
+    };
+    request.wording.split(' ').any(|word| match word {
+        "testpypi" => !command.contains("test"),
+        "draft" | "prerelease" | "pre-release" => {
+            deed.words.iter().any(|own| own == "create") && !command.contains(&format!("-{}", &word[..1]))
+        }
+        "private" | "internal" => PUBLIC.iter().any(|public| command.contains(public)),
+        _ => word.strip_suffix('%').and_then(|number| number.parse().ok()).is_some_and(|percent| !is_given(percent)),
+    })
+}
