@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::thread;
 
@@ -10,7 +9,7 @@ use autogate_undo::{Cause, Error};
 use fastrand::Rng;
 
 use crate::small_disk::{SmallDisk, may_mount};
-use crate::support::{BINARY, Home, run};
+use crate::support::{BINARY, Home};
 use crate::trees::{bytes, picture};
 
 const FILES: usize = 150;
