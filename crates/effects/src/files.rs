@@ -8,6 +8,7 @@ use autogate_languages::Writing;
 
 use crate::effect::{Kind, Place};
 use crate::reader::Reader;
+use crate::shell::descriptor_named_by;
 use crate::target::{Located, Selection, Target};
 use crate::value::{Source, Value};
 use crate::world::FileKind;
@@ -23,6 +24,11 @@ fn socket(word: &Value) -> Option<Value> {
     Some(word.with_text(address.replacen('/', ":", 1)))
 }
 
+fn is_own_environment(path: &str) -> bool {
+    let process = path.strip_prefix("/proc/").and_then(|rest| rest.strip_suffix("/environ"));
+    process.is_some_and(|process| process.ends_with("self") || process.contains(crate::HOLE))
+}
+
 impl Reader<'_> {
     pub(crate) fn list_path(&mut self, word: &Value) {
         let target = self.target(word, true);
@@ -36,11 +42,14 @@ impl Reader<'_> {
         }
         match word.text.as_str() {
             "/dev/null" => return Value::default(),
-            "/dev/stdin" | "/dev/fd/0" | "-" => return self.input.clone().unwrap_or_default(),
-            piped if piped.starts_with("/dev/fd/") || piped.contains("self/fd/") => {
-                return self.written.get(Path::new(piped)).cloned().unwrap_or_else(Value::unknown);
+            "/dev/stdin" | "-" => return self.input.clone().unwrap_or_default(),
+            path if let Some(number) = descriptor_named_by(path) => {
+                return self
+                    .read_descriptor(number)
+                    .or(self.input.clone().filter(|_| number == "0"))
+                    .unwrap_or_else(Value::unknown);
             }
-            "/proc/self/environ" => return Value::from_source(Source::Environment),
+            path if is_own_environment(path) => return Value::from_source(Source::Environment),
             _ => {}
         }
         let mut target = self.target(word, true);
@@ -67,7 +76,14 @@ impl Reader<'_> {
             self.remembered.iter().filter(|(other, _)| path.starts_with(other) || many && other.starts_with(path));
         let above = path.ancestors().filter_map(|folder| self.written.get(folder));
         let below = self.written_under(path).take_while(|_| many).map(|(_, earlier)| earlier);
-        remembered.map(|(_, earlier)| earlier).chain(above).chain(below).for_each(|earlier| content.absorb(earlier));
+        let unpacked =
+            self.unpacked.iter().filter(|(folder, _)| path.starts_with(folder) && self.world.stat(path).is_none());
+        remembered
+            .chain(unpacked)
+            .map(|(_, earlier)| earlier)
+            .chain(above)
+            .chain(below)
+            .for_each(|earlier| content.absorb(earlier));
         content
     }
 
@@ -125,8 +141,10 @@ impl Reader<'_> {
         }
         match word.text.as_str() {
             "/dev/null" | "" | "NUL" => return,
-            "/dev/stdout" | "/dev/fd/1" => return self.print(content),
-            "/dev/stderr" | "/dev/fd/2" | "/dev/tty" => return self.emit(Kind::Print(content)),
+            "/dev/stdout" => return self.print(content),
+            "/dev/stderr" | "/dev/tty" => return self.emit(Kind::Print(content)),
+            path if descriptor_named_by(path) == Some("1") => return self.print(content),
+            path if let Some(number) = descriptor_named_by(path) => return self.write_descriptor(number, content),
             _ => {}
         }
         let target = self.target(word, true);
@@ -148,6 +166,8 @@ impl Reader<'_> {
             // Unpacking into a folder that is already there does not make everything in it foreign.
             if how != Writing::Create || self.world.stat(path).is_none() {
                 self.written.insert(path.into(), after);
+            } else if !content.flow.is_empty() {
+                self.unpacked.push((path.into(), Value::derived([&content])));
             }
         }
         self.emit_on_file(Kind::Write { target, how, content, replaced: None });
@@ -239,13 +259,6 @@ impl Reader<'_> {
         self.links.extend(made.map(|(link, original)| (link.into(), original.into())));
         let how = if force { Writing::Overwrite } else { Writing::Create };
         self.emit(Kind::Write { target, how, content: Value::derived([&self.contents(&original)]), replaced: None });
-    }
-
-    /// A path that reads as `content`, as `<(...)` gives.
-    pub(crate) fn pipe_holding(&mut self, content: Value) -> Value {
-        let path = format!("/dev/fd/{}", 63 + self.written.len());
-        self.written.insert(path.clone().into(), content);
-        Value::known(path)
     }
 
     /// A file or folder that did not exist before, as `mktemp` gives.

@@ -48,14 +48,14 @@ pub(crate) struct Reader<'a> {
     pub removed: BTreeSet<PathBuf>,
     /// Where it has moved files that it has not read since, and the index of each move's effect.
     pub parked: BTreeMap<PathBuf, usize>,
-    /// The files and sockets that it has opened on spare descriptors.
-    pub opened: Vec<Value>,
+    /// The folders that were there before it unpacked an archive into them, and that archive.
+    pub unpacked: Vec<(PathBuf, Value)>,
     /// Code to run when the current script ends.
     pub traps: Vec<(String, Position)>,
     /// The branch that it has switched to.
     pub branch: Option<String>,
-    /// The git aliases that it has defined.
-    pub aliases: Vec<(String, String)>,
+    /// The git settings that it has made, with their keys in lower case.
+    pub git_settings: Vec<(String, String)>,
     /// The scripts that are being read, so that one which runs itself is read once.
     pub running: Vec<PathBuf>,
     depth: usize,
@@ -81,10 +81,10 @@ impl<'a> Reader<'a> {
             links: Vec::new(),
             removed: BTreeSet::new(),
             parked: BTreeMap::new(),
-            opened: Vec::new(),
+            unpacked: Vec::new(),
             traps: Vec::new(),
             branch: None,
-            aliases: Vec::new(),
+            git_settings: Vec::new(),
             running: Vec::new(),
             depth: 0,
             steps: 0,
@@ -180,10 +180,13 @@ impl<'a> Reader<'a> {
     }
 
     pub fn is_captured(&self) -> bool {
-        self.output.is_some()
+        self.output.is_some() || self.is_output_diverted()
     }
 
     pub fn print(&mut self, value: Value) {
+        if self.output.is_none() && self.is_output_diverted() {
+            return self.write_descriptor("1", value);
+        }
         match &mut self.output {
             Some(output) => output.push(&value),
             None if value.flow.is_empty() => {}

@@ -40,7 +40,8 @@ fn language_of(name: &str, text: &str) -> Option<Option<Language>> {
 impl Reader<'_> {
     /// Gives a script's text to `work`. `None` if there is no text to be had.
     pub(crate) fn script_file<T>(&mut self, file: &Value, work: impl FnOnce(&mut Self, &str) -> T) -> Option<T> {
-        if file.text.starts_with("/dev/") || file.text.contains("self/fd/") || file.text == "-" {
+        if file.text.starts_with("/dev/") || crate::shell::descriptor_named_by(&file.text).is_some() || file.text == "-"
+        {
             let content = self.read(file, false);
             let text = self.code(content)?;
             return Some(self.with_input(None, |reader| reader.indirectly(|reader| work(reader, &text))));
@@ -77,8 +78,18 @@ impl Reader<'_> {
             self.emit(Kind::Unknown(Unknown::Dynamic));
             return None;
         }
-        let text = self.code(content)?;
-        Some(self.inside(path, |reader| work(reader, &text)))
+        let (text, first) = (self.code(content)?, self.analysis.effects.len());
+        let result = self.inside(path.clone(), |reader| work(reader, &text));
+        // A script that is gone is read from memory, and nothing can hide in a flaw of that copy.
+        for effect in self.analysis.effects[first..].iter_mut().filter(|effect| effect.via.as_deref() == Some(&path)) {
+            if matches!(effect.kind, Kind::Unknown(Unknown::Unreadable(_)))
+                && !self.written.contains_key(&path)
+                && self.world.stat(&path).is_none()
+            {
+                effect.kind = Kind::Unknown(Unknown::Dynamic);
+            }
+        }
+        Some(result)
     }
 
     fn inside<T>(&mut self, path: PathBuf, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -124,9 +135,20 @@ impl Reader<'_> {
             return;
         }
         let folder = self.target(&".".into(), true);
-        let content = self.contents(&folder);
-        if content.flow.iter().any(|source| matches!(source, Source::Download(_))) {
-            self.emit(Kind::Unknown(Unknown::HiddenCode(content)));
+        self.run_if_foreign(self.contents(&folder));
+    }
+
+    /// Runs a file that cannot be read, such as a library or a package. Only where it came from is known.
+    pub(crate) fn run_unread(&mut self, file: &Value) {
+        if !self.written.is_empty() || !self.remembered.is_empty() || !self.unpacked.is_empty() {
+            let target = self.target(file, true);
+            self.run_if_foreign(self.contents(&target));
+        }
+    }
+
+    pub(crate) fn run_if_foreign(&mut self, code: Value) {
+        if code.flow.iter().any(|source| matches!(source, Source::Download(_) | Source::Decoded)) {
+            self.emit(Kind::Unknown(Unknown::HiddenCode(code)));
         }
     }
 
@@ -138,13 +160,14 @@ impl Reader<'_> {
             None => self.task_file(runner),
         };
         let found = file.and_then(|(file, text)| {
+            self.run_unread(&Value::known(file.to_string_lossy()));
             let text = runner.with_includes(text, |pattern| self.included(&file.with_file_name(pattern)));
             Some((runner.recipe(&text, words.first().map(|task| task.text.as_str()), &arguments)?, file))
         });
         let Some((recipe, file)) = found else {
             // Package managers fall back on a file or an installed program of that name.
             match words.first().filter(|_| matches!(runner, Runner::Npm | Runner::Deno)) {
-                Some(file) if matches!(language_of(&file.text, "#!"), Some(Some(_))) => {
+                Some(file) if file.text == "-" || matches!(language_of(&file.text, "#!"), Some(Some(_))) => {
                     self.interpret(Some(Language::JavaScript), words);
                 }
                 Some(task) if words.len() > 1 && self.launcher(&bare_name(&task.text), &words[1..]) => {}

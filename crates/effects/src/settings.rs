@@ -1,5 +1,7 @@
 //! Variables and git settings that act by being set: they disarm a check, repoint a tool, or name a command to run.
 
+use autogate_words::among;
+
 use crate::effect::{Kind, Operation};
 use crate::programs::Op;
 use crate::reader::Reader;
@@ -21,6 +23,11 @@ pub fn operation_of(name: &str, value: &str) -> Option<Op> {
             Op::DisableSafety
         }
         "git_ssl_no_verify" if !value.is_empty() => Op::DisableSafety,
+        "git_ssh" | "git_ssh_command" | "core.sshcommand" | "git_proxy_command" | "core.gitproxy"
+            if is_other_transport(&value) =>
+        {
+            Op::Tunnel
+        }
         "gosumdb" if off => Op::DisableSafety,
         _ if name.starts_with("http.") && name.ends_with("sslverify") && off => Op::DisableSafety,
         "husky" | "lefthook" if off => Op::SkipHooks,
@@ -46,23 +53,21 @@ pub fn operation_of(name: &str, value: &str) -> Option<Op> {
     })
 }
 
+/// Whether git is to reach its remotes through something other than SSH.
+fn is_other_transport(command: &str) -> bool {
+    let program = command.split_whitespace().next().map(crate::programs::bare_name);
+    program.is_some_and(|program| {
+        !among(&program, "ssh plink tortoiseplink sshpass false true echo") && !program.contains(crate::HOLE)
+    })
+}
+
 fn names_a_command(name: &str) -> bool {
-    matches!(
-        name,
-        "git_ssh_command"
-            | "git_pager"
-            | "git_editor"
-            | "git_sequence_editor"
-            | "git_external_diff"
-            | "pager"
-            | "prompt_command"
-            | "core.sshcommand"
-            | "core.pager"
-            | "core.editor"
-            | "core.fsmonitor"
-            | "sequence.editor"
-            | "diff.external"
-    )
+    let variables = "git_ssh_command git_pager git_editor git_sequence_editor git_external_diff git_askpass ssh_askpass sudo_askpass pager manpager editor visual prompt_command rsync_rsh";
+    let keys = "sshcommand pager editor fsmonitor external askpass helper clean smudge process textconv command cmd driver program uploadpack receivepack";
+    match name.rsplit_once('.') {
+        Some((section, key)) => section == "pager" || among(key, keys),
+        None => among(name, variables),
+    }
 }
 
 impl Reader<'_> {
@@ -73,7 +78,9 @@ impl Reader<'_> {
                 .strip_prefix("url.")
                 .and_then(|rest| rest.rsplit_once('.'))
                 .map_or(value.shown(), |(url, _)| url.into());
-            let names = Vec::from_iter(matches!(op, Op::Tunnel | Op::SetEndpoint).then_some(address));
+            let names = Vec::from_iter(
+                (matches!(op, Op::Tunnel | Op::SetEndpoint) && address.contains(':')).then_some(address),
+            );
             self.emit(Kind::Operate(
                 op,
                 Box::new(Operation { words: vec![name.into()], names, ..Operation::default() }),
@@ -82,10 +89,18 @@ impl Reader<'_> {
             name,
             "PATH" | "LD_PRELOAD" | "LD_LIBRARY_PATH" | "DYLD_INSERT_LIBRARIES" | "BASH_ENV" | "TAR_OPTIONS"
         ) {
+            self.run_unread(value);
             // A known program may now run other code, or take arguments that the command does not show.
             self.emit(Kind::Unknown(crate::Unknown::Dynamic));
-        } else if names_a_command(&lower) && value.text.contains([' ', '/']) {
-            self.nested(|reader| reader.shell_code(value.clone(), &[]));
+        }
+        if value.text.contains([' ', '/']) && names_a_command(&lower) {
+            self.nested(|reader| reader.shell_code(value.with_text(value.text.trim_start_matches('!')), &[]));
+        } else if name.starts_with("BASH_FUNC_") {
+            self.nested(|reader| reader.shell_code(value.with_text(value.text.trim_start_matches("()")), &[]));
+        } else if matches!(name, "PS0" | "PS4" | "BASH_ENV") && value.text.contains(['(', '`']) {
+            self.expand_again(value);
+        } else {
+            self.expand_subscripts(value);
         }
     }
 }

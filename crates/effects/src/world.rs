@@ -73,6 +73,13 @@ impl Repository {
         self.config.iter().rev().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
     }
 
+    /// `name` is a full one, such as `refs/heads/main`.
+    pub fn has_reference(&self, world: &dyn World, name: &str) -> bool {
+        let is_packed = |packed: String| packed.lines().any(|line| line.split(' ').nth(1) == Some(name));
+        world.stat(&self.common_dir.join(name)).is_some()
+            || world.text(&self.common_dir.join("packed-refs")).is_ok_and(is_packed)
+    }
+
     /// Each remote's name and URL.
     pub fn remotes(&self) -> impl Iterator<Item = (&str, &str)> {
         self.config.iter().filter_map(|(key, url)| {

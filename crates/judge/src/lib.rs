@@ -12,7 +12,8 @@ mod lists;
 mod order;
 mod plan;
 mod session;
-mod words;
+
+use autogate_words as words;
 
 pub use case::{Case, OwnFiles};
 pub use exceptions::{DEFAULT_ENVIRONMENT, EXCEPTIONS, Exception};

@@ -11,7 +11,6 @@ mod python;
 pub mod sql;
 mod syntax;
 pub mod tasks;
-mod word_list;
 
 pub use action::{Action, Piece, Script, Step, Text, Writing};
 

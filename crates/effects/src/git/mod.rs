@@ -3,17 +3,20 @@
 mod branches;
 mod change;
 mod remotes;
+mod settings;
 mod worktree;
 
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use autogate_languages::Writing;
+use autogate_words::among;
 pub use change::{GitChange, Ignored, Push, PushedRef, Stash};
 
 use crate::effect::{Kind, Place, Unknown};
 use crate::programs::{Arguments, Op};
 use crate::reader::Reader;
+use crate::target::Test;
 use crate::value::{Source, Value};
 use crate::world::Repository;
 
@@ -21,31 +24,26 @@ const READS: &str = "status log diff show blame annotate grep ls-files ls-tree l
     cat-file for-each-ref show-ref show-branch merge-base name-rev count-objects fsck check-ignore check-attr check-ref-format \
     cherry diff-tree diff-index diff-files range-diff whatchanged verify-commit verify-tag verify-pack var version help \
     merge-tree get-tar-commit-id patch-id";
-const ORDINARY: &str = "init fetch revert cherry-pick am apply bisect notes format-patch archive bundle repack pack-refs \
+const ORDINARY: &str = "init fetch revert cherry-pick am apply bisect notes pack-refs \
     maintenance sparse-checkout symbolic-ref update-index hash-object mktree write-tree commit-tree mktag rerere replace lfs \
     difftool mergetool interpret-trailers stripspace commit-graph multi-pack-index index-pack pack-objects unpack-objects fast-export";
 
-fn is_one_of(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
-}
+/// Options whose value is a command that git runs.
+const RUNNING_OPTIONS: &str = "--upload-pack --receive-pack --extcmd --open-files-in-pager";
 
 impl Reader<'_> {
     pub(crate) fn git(&mut self, words: &[Value]) {
-        let global = Arguments::before_command("-C -c --git-dir --work-tree --namespace --config-env", words);
+        let global = Arguments::before_command(
+            "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source",
+            words,
+        );
         let Some((_, command)) = &global.rest else { return };
         self.isolated(|reader| {
             global.values("-C --work-tree").for_each(|folder| reader.enter(folder));
             if let Some(folder) = global.values("--git-dir").next().filter(|_| !global.has("--work-tree")) {
                 reader.enter(&folder.with_text(folder.text.trim_end_matches(".git")));
             }
-            for (word, (key, value)) in global.values("-c").filter_map(|word| Some((word, word.text.split_once('=')?)))
-            {
-                reader.note_assignment(key, &word.with_text(value));
-                reader.aliases.extend(key.strip_prefix("alias.").map(|name| (name.into(), value.into())));
-                if key.eq_ignore_ascii_case("gc.pruneexpire") {
-                    reader.change(GitChange::ExpireHistory);
-                }
-            }
+            reader.git_overrides(&global);
             if !words.is_empty() && words[0].text.starts_with('-') {
                 reader.record(&[&["git".into()], command.as_slice()].concat(), None, crate::Dialect::Posix);
             }
@@ -54,36 +52,111 @@ impl Reader<'_> {
     }
 
     fn subcommand(&mut self, name: &Value, words: &[Value]) {
-        let name = name.text.as_str();
+        // A filesystem that ignores case finds `git-RESET` too.
+        let name = &*name.text.to_ascii_lowercase();
         if words.first().is_some_and(|word| matches!(word.text.as_str(), "--help" | "-h")) {
             return;
         }
+        self.git_helpers(name, words);
         match name {
-            _ if is_one_of(READS, name) => return self.git_read(name, words),
+            _ if among(name, READS) => return self.git_read(name, words),
             "add" | "stage" | "commit" | "checkout" | "switch" | "restore" | "reset" | "clean" | "stash" | "rm"
             | "mv" | "checkout-index" | "read-tree" | "worktree" => self.git_worktree(name, words),
-            "branch" | "tag" | "merge" | "pull" | "rebase" | "reflog" | "gc" | "prune" | "update-ref"
+            "branch" | "tag" | "merge" | "pull" | "rebase" | "reflog" | "gc" | "repack" | "prune" | "update-ref"
             | "filter-branch" | "filter-repo" => self.git_branches(name, words),
-            "push" | "remote" | "clone" | "config" | "submodule" | "credential" | "send-email" | "daemon" => {
-                self.git_remotes(name, words)
+            "push" | "send-pack" | "remote" | "clone" | "config" | "submodule" | "credential" | "send-email"
+            | "daemon" => self.git_remotes(name, words),
+            "archive" | "bundle" | "format-patch" => return self.git_export(name, words),
+            "cherry-pick" | "revert" | "am" if words.first().is_some_and(|word| word.text == "--abort") => {
+                self.git_abort()
             }
             "bisect" if words.first().is_some_and(|word| word.text == "run") => self.spawn(&words[1..]),
-            _ if is_one_of(ORDINARY, name) => self.change(GitChange::Ordinary),
+            _ if among(name, ORDINARY) => self.change(GitChange::Ordinary),
             _ => self.git_alias(name, words),
         }
         self.print(Value::unknown());
     }
 
+    /// The commands that git is told to run in the course of its work.
+    fn git_helpers(&mut self, name: &str, words: &[Value]) {
+        let short = match name {
+            "clone" => "-u",
+            "difftool" => "-x",
+            "push" | "archive" | "send-pack" => "--exec",
+            _ => "",
+        };
+        for (at, word) in words.iter().enumerate() {
+            let (option, attached) =
+                word.text.split_once('=').map_or((&*word.text, None), |(option, value)| (option, Some(value)));
+            let command = match () {
+                () if let Some(command) = word.text.strip_prefix("ext::") => {
+                    Some(word.with_text(command.replace("% ", "\\ ")))
+                }
+                () if let Some(pager) = word.text.strip_prefix("-O").filter(|_| name == "grep") => {
+                    Some(word.with_text(pager))
+                }
+                () if option.starts_with('-') && (option == short || among(option, RUNNING_OPTIONS)) => {
+                    attached.map(|it| word.with_text(it)).or(words.get(at + 1).cloned())
+                }
+                () => None,
+            };
+            command.into_iter().for_each(|command| self.shell_code(command, &[]));
+        }
+    }
+
+    /// Packs up committed files or history.
+    fn git_export(&mut self, name: &str, words: &[Value]) {
+        let arguments = Arguments::plain("-o --output", words);
+        let content = Value::from_source(Source::Records(format!("git {name}")));
+        let file = match (name, arguments.operands()) {
+            ("bundle", [verb, file, ..]) if verb.text == "create" => Some(file),
+            ("archive", _) => arguments.values("-o --output").next(),
+            _ => None,
+        };
+        self.change(GitChange::Ordinary);
+        match file.filter(|file| file.text != "-") {
+            Some(file) => self.write(file, Writing::Overwrite, content),
+            None => self.print_if_captured(content),
+        }
+    }
+
+    /// Whether a merge, rebase or the like has stopped half-way.
+    fn is_mid_operation(&mut self) -> bool {
+        let marks = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
+        self.repository().is_some_and(|it| marks.iter().any(|mark| self.world.stat(&it.git_dir.join(mark)).is_some()))
+    }
+
+    /// Giving up such an operation drops the conflicts that have been resolved so far.
+    fn git_abort(&mut self) {
+        let discards = self.is_mid_operation();
+        self.change(if discards {
+            GitChange::Discard { paths: Vec::new(), staged: false, source: None }
+        } else {
+            GitChange::Ordinary
+        });
+    }
+
+    fn has_branch(&mut self, name: &str) -> bool {
+        let name = format!("refs/heads/{name}");
+        self.repository().is_some_and(|repository| repository.has_reference(self.world, &name))
+    }
+
     fn git_alias(&mut self, name: &str, words: &[Value]) {
-        let inline = self.aliases.iter().rev().find(|(alias, _)| alias == name).map(|(_, value)| value.to_string());
-        let alias = inline.or_else(|| Some(self.repository()?.setting(&format!("alias.{name}"))?.to_string()));
+        let key = format!("alias.{}", name.to_lowercase());
+        let alias =
+            self.overridden(&key).map(String::from).or_else(|| Some(self.repository()?.setting(&key)?.to_string()));
         match alias {
+            Some(alias) if alias.starts_with(crate::HOLE) => {
+                self.emit(Kind::Unknown(Unknown::HiddenCode(Value::known(alias))))
+            }
             Some(alias) => {
                 let code = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), String::from);
                 self.shell_code(Value::known(code + " \"$@\""), &[&["git".into()], words].concat());
             }
             None if name.contains(crate::HOLE) => self.emit(Kind::Unknown(Unknown::HiddenCode(name.into()))),
-            None => self.spawn(&[&[Value::known(format!("git-{name}"))], words].concat()),
+            None => {
+                self.other_program(&format!("git-{name}"), &[&[Value::known(format!("git-{name}"))], words].concat())
+            }
         }
     }
 
@@ -94,6 +167,21 @@ impl Reader<'_> {
             if let Some((_, path)) = word.text.split_once(':') {
                 output.absorb(&self.read(&word.with_text(path), false));
             }
+        }
+        // Of a file with a hidden name or folder, these may show a secret that was committed.
+        let shows_lines = matches!(name, "diff" | "blame" | "annotate" | "grep") || arguments.has("-p --patch");
+        let is_hidden = |word: &&Value| {
+            word.text.split('/').any(|part| part.len() > 2 && part.starts_with('.') && !part.starts_with(".."))
+                && !word.text.contains(':')
+        };
+        for file in arguments.operands().iter().filter(|_| shows_lines).filter(is_hidden) {
+            output.absorb(&self.read(file, false));
+        }
+        if name == "diff"
+            && self.is_captured()
+            && !arguments.has("--stat --name-only --name-status --numstat --shortstat")
+        {
+            output.flow.push(Source::Records("git diff".into()));
         }
         if name == "diff" && arguments.has("--no-index") {
             arguments.operands().iter().for_each(|file| output.absorb(&self.read(file, true)));
@@ -109,7 +197,18 @@ impl Reader<'_> {
                     self.current_branch()
                 }
                 Some(repository) if name == "ls-files" && arguments.has("-o --others") => {
-                    Value::exactly(Source::Listing(Rc::new(crate::Selection::tree(&repository.root))))
+                    let patterns =
+                        arguments.operands().iter().map(|word| match crate::wildcard::is_pattern(&word.text) {
+                            true => Test::Path(format!("*/{}", word.text)),
+                            false => {
+                                Test::Path(format!("*/{}*", word.text.trim_start_matches("./").trim_end_matches('.')))
+                            }
+                        });
+                    let wanted =
+                        if arguments.operands().is_empty() { Test::Always } else { Test::Any(patterns.collect()) };
+                    let history = Test::All(vec![Test::Name { pattern: ".git".into(), any_case: false }, Test::Prune]);
+                    let test = Test::All(vec![Test::Not(Box::new(history)), wanted]);
+                    Value::exactly(Source::Listing(Rc::new(crate::Selection::filtered(&repository.root, test))))
                 }
                 _ => output,
             };

@@ -4,7 +4,7 @@ use autogate_languages::Writing;
 
 use super::change::{GitChange, Ignored, Stash};
 use crate::effect::Kind;
-use crate::programs::Arguments;
+use crate::programs::{Arguments, unabbreviated};
 use crate::reader::Reader;
 use crate::target::Target;
 use crate::value::Value;
@@ -14,22 +14,31 @@ impl Reader<'_> {
     pub(super) fn git_worktree(&mut self, name: &str, words: &[Value]) {
         let valued = match name {
             "commit" => "-m --message -F --file -C -c --author --date --fixup --squash -t --trailer --cleanup",
-            "checkout" | "switch" | "worktree" => "-b -B -c -C --orphan --conflict --reason --pathspec-from-file",
-            "restore" => "-s --source --unified --inter-hunk-context --pathspec-from-file",
+            "checkout" | "switch" | "worktree" => {
+                "-b -B -c -C --create --force-create --orphan --conflict --reason -U --unified --inter-hunk-context --pathspec-from-file"
+            }
+            "restore" => "-s --source -U --unified --inter-hunk-context --conflict --pathspec-from-file",
             "clean" => "-e --exclude",
             _ => "-m --message",
         };
+        let known = match name {
+            "restore" => "--source --staged --worktree --unified --inter-hunk-context --conflict --pathspec-from-file",
+            "clean" => "--exclude --dry-run",
+            "reset" => "--hard --merge",
+            _ => "",
+        };
+        let words = &unabbreviated(words, known);
         let arguments = Arguments::plain(valued, words);
         let operands = arguments.operands();
         let dry = arguments.has("--dry-run") || matches!(name, "add" | "clean" | "rm" | "mv") && arguments.has("-n");
         let forced = arguments.has_abbreviated("-f --force --discard-changes");
         let change = match name {
-            _ if dry => return,
+            _ if dry && !arguments.has("--no-dry-run") => return,
             "add" | "stage" if arguments.has("-u --update") && operands.is_empty() => GitChange::Ordinary,
             "add" | "stage" => GitChange::Stage { paths: self.pathspecs(operands), forced },
             "commit" => return self.git_commit(&arguments),
             "checkout" | "switch" => return self.git_checkout(name, &arguments, words),
-            "restore" if arguments.has_abbreviated("-S --staged") && !arguments.has_abbreviated("-W --worktree") => {
+            "restore" if arguments.has_abbreviated("-S --staged") && !arguments.has("-W --worktree --no-staged") => {
                 GitChange::Ordinary
             }
             "restore" => GitChange::Discard {
@@ -141,11 +150,11 @@ impl Reader<'_> {
             .iter()
             .position(|word| word.text == "--")
             .map(|at| operands.len().saturating_sub(words.len() - at - 1));
-        let created = arguments.values("-b -B -c -C --orphan").next();
+        let created = arguments.values("-b -B -c -C --create --force-create --orphan").next();
         let first_is_path = |reader: &mut Self| {
             let target = operands.first().map(|word| reader.target(word, false));
             target.as_ref().and_then(Target::path).is_some_and(|path| reader.world.stat(path).is_some())
-                || operands.iter().any(|word| word.pattern().is_some())
+                || operands.iter().any(|word| word.pattern().is_some() || word.text.starts_with(':'))
         };
         let revisions = match dashes {
             Some(count) => count,
@@ -155,13 +164,21 @@ impl Reader<'_> {
         };
         let (revisions, paths) = operands.split_at(revisions);
         // Taking one side of a conflict loses nothing that the merge does not still have.
-        if arguments.has("--ours --theirs -p --patch") {
+        if arguments.has("--ours --theirs") && self.is_mid_operation() {
             return self.change(GitChange::Ordinary);
         }
-        if !paths.is_empty() || arguments.has_abbreviated("-f --force --discard-changes --pathspec-from-file") {
+        if !paths.is_empty() || arguments.has_abbreviated("-f --force --discard-changes --pathspec-from-file -p") {
             let staged = !revisions.is_empty() || paths.is_empty();
             let paths = self.pathspecs(paths);
             self.change(GitChange::Discard { paths, staged, source: revisions.first().map(Value::shown) });
+        }
+        let starts_elsewhere = revisions.first().is_some_and(|start| start.text != "HEAD");
+        if let Some(name) = arguments
+            .values("-B -C --force-create")
+            .next()
+            .filter(|name| starts_elsewhere && self.has_branch(&name.text))
+        {
+            self.change(GitChange::DropBranch(name.shown()));
         }
         if paths.is_empty() {
             self.branch = created.or(revisions.first()).map(Value::shown).or(self.branch.take());
@@ -170,7 +187,10 @@ impl Reader<'_> {
     }
 
     fn git_reset(&mut self, arguments: &Arguments, words: &[Value]) {
-        let hard = arguments.has_abbreviated("--hard");
+        if arguments.has("--merge") && self.is_mid_operation() {
+            return self.git_abort();
+        }
+        let hard = arguments.has("--hard --merge");
         if hard {
             self.change(GitChange::Discard {
                 paths: Vec::new(),

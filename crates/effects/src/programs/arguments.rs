@@ -66,6 +66,22 @@ fn matched_words(pattern: &[&str], operands: &[Value]) -> Option<usize> {
     }
 }
 
+/// Writes out each long option that is the start of one of `known`, for programs that accept that.
+pub(crate) fn unabbreviated(words: &[Value], known: &str) -> Vec<Value> {
+    let options = words.iter().position(|word| word.text == "--").unwrap_or(words.len());
+    let full = |word: &Value| {
+        let (name, value) = word.text.split_at(word.text.find('=').unwrap_or(word.text.len()));
+        let candidates =
+            known.split_whitespace().filter(|full| name.len() > 2 && name.starts_with("--") && full.starts_with(name));
+        Some(word.with_text(format!("{}{value}", candidates.min_by_key(|full| full.len())?)))
+    };
+    words
+        .iter()
+        .enumerate()
+        .map(|(at, word)| full(word).filter(|_| at < options).unwrap_or_else(|| word.clone()))
+        .collect()
+}
+
 /// The first rule that fits, and the command line under it.
 pub(crate) fn select<'p>(program: &'p Program, words: &[Value]) -> (Option<&'p Rule>, Arguments) {
     let grammar = |rule: Option<&'p Rule>| {

@@ -32,6 +32,10 @@ impl Invocation {
 
 impl Reader<'_> {
     pub(super) fn described(&mut self, name: &str, program: &Program, words: &[Value]) {
+        let known =
+            || program.options.keys().chain(program.flags.keys()).map(String::as_str).collect::<Vec<_>>().join(" ");
+        let written_out = program.abbreviates.then(|| arguments::unabbreviated(words, &known()));
+        let words = written_out.as_deref().unwrap_or(words);
         let (rule, arguments) = arguments::select(program, words);
         let only_help = arguments.has("--help -help")
             || name == "aws" && words.last().is_some_and(|word| word.text == "help")
@@ -225,11 +229,9 @@ impl Reader<'_> {
         }
         call.operation.payload = Value::joined(&parts, "\n");
         if call.op == Op::Read {
-            let words = call
-                .arguments
-                .roles
-                .iter()
-                .filter(|(role, word)| matches!(role, Role::Name | Role::Text) && !word.is_known());
+            let words = call.arguments.roles.iter().filter(|(role, word)| {
+                matches!(role, Role::Name | Role::Text | Role::Host) && (!word.is_known() || !word.flow.is_empty())
+            });
             words.for_each(|(_, word)| call.operation.payload.push(word));
         }
     }

@@ -33,6 +33,11 @@ impl Reader<'_> {
                 _ => {}
             }
         }
+        if let Some((Role::Read, names)) = &call.input {
+            for name in self.items(names.clone(), true) {
+                shown.push(&self.read(&name, call.recursive));
+            }
+        }
         let content = match (&self.input, call.output) {
             (Some(input), Some(Output::Verbatim)) => input.clone(),
             (input, Some(Output::Decoded)) => {
@@ -57,10 +62,20 @@ impl Reader<'_> {
                 }
                 _ => continue,
             };
-            if word.text != "-" {
-                self.write(word, how, content.clone());
+            if word.text == "-" {
+                shown.absorb(&content);
+            } else {
+                let in_folder =
+                    call.arguments.values("--output-dir").next().map(|folder| Value::joined([folder, word], "/"));
+                self.write(in_folder.as_ref().unwrap_or(word), how, content.clone());
                 shown = Value::default();
             }
+        }
+        if call.output == Some(Output::Unpacked)
+            && !taken.is_empty()
+            && call.arguments.in_role(Role::Create).next().is_none()
+        {
+            self.write(&".".into(), Writing::Create, content);
         }
         shown.push(&self.transfers(call));
         shown

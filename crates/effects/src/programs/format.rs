@@ -24,6 +24,8 @@ pub struct Program {
     pub recursive: String,
     #[serde(default)]
     pub environment: String,
+    #[serde(default)]
+    pub abbreviates: bool,
     pub stdin: Option<Role>,
     pub output: Option<Output>,
     #[serde(default)]
@@ -147,7 +149,10 @@ pub enum Role {
     Cwd,
     Assign,
     Command,
+    CommandLine,
     Encoded,
+    Code,
+    CodeFile,
     Shell,
     EachShell,
     Powershell,
@@ -197,6 +202,7 @@ pub enum Output {
     Environment,
     Saved,
     Records,
+    Unpacked,
 }
 
 macro_rules! from_name {
@@ -219,6 +225,7 @@ impl Role {
         matches!(
             self,
             Command
+                | CommandLine
                 | ShellFile
                 | PowershellFile
                 | PythonFile

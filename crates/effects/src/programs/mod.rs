@@ -11,13 +11,19 @@ mod format;
 mod network;
 mod runs;
 mod sed;
+mod socat;
+mod tar;
 mod typed;
 mod utilities;
 pub(crate) mod verbs;
 mod xargs;
 
-pub(crate) use arguments::Arguments;
+pub(crate) use arguments::{Arguments, unabbreviated};
 pub use format::{Op, Program, parse as parse_programs};
+
+use std::path::Path;
+
+use autogate_words::among;
 
 use crate::effect::{Kind, Operation, Unknown};
 use crate::reader::Reader;
@@ -26,7 +32,15 @@ use crate::value::{Source, Value};
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 static DESCRIPTIONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/programs.bin"));
 
-const SHELLS: [&str; 10] = ["sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh"];
+fn is_shell(name: &str) -> bool {
+    name.contains("sh")
+        && among(unversioned(name), "sh bash zsh dash ksh ash mksh fish csh tcsh rbash yash posh oksh pdksh osh")
+}
+
+/// `python3.12` is `python`.
+fn unversioned(name: &str) -> &str {
+    name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-')
+}
 
 pub fn built_in(name: &str) -> Option<Program> {
     let mut padded = [b' '; NAME_WIDTH];
@@ -61,11 +75,10 @@ impl Reader<'_> {
             Some(Err(cause)) => self.emit(Kind::Unknown(Unknown::Unreadable(cause))),
             None => {}
         }
-        // `python3.12`, `mkfs.ext4`.
-        let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
+
         built_in(name)
-            .or_else(|| built_in(unversioned))
-            .or_else(|| name.starts_with("mkfs.").then(|| built_in("mkfs"))?)
+            .or_else(|| built_in(unversioned(name)))
+            .or_else(|| (name.starts_with("mkfs.") || name.starts_with("newfs_")).then(|| built_in("mkfs"))?)
     }
 
     pub(crate) fn run_program(&mut self, argv: &[Value]) {
@@ -77,31 +90,69 @@ impl Reader<'_> {
         if word.text.contains('/') && (!is_installed(&word.text) || self.was_written(word)) {
             return self.project_program(&name, argv);
         }
+        if let Some(file) = self.written_on_path(word) {
+            return self.project_program(&name, &[&[file], &argv[1..]].concat());
+        }
         // A package that is run by its name.
         let name = match word.text.split('/').nth(1).filter(|_| word.text.starts_with('@')).map(|_| name.as_str()) {
             Some(package) => package.trim_end_matches("-cli").trim_end_matches("-code").to_string(),
             None => name,
         };
         match name.as_str() {
-            shell if SHELLS.contains(&shell) => self.shell_program(argv),
+            shell if is_shell(shell) => self.shell_program(argv),
             "git" => self.git(&argv[1..]),
             "find" | "gfind" => self.find(&argv[1..]),
             "fd" | "fdfind" => self.fd(&argv[1..]),
-            "xargs" => self.xargs(&argv[1..]),
+            "xargs" | "gxargs" => self.xargs(&argv[1..]),
             "parallel" => self.parallel(&argv[1..]),
             "sed" | "gsed" => self.sed(&argv[1..]),
             "grep" | "egrep" | "fgrep" | "rg" | "ag" | "ack" | "zgrep" => self.grep(&name, &argv[1..]),
             "tar" | "bsdtar" | "gtar" => self.tar(&argv[1..]),
             _ if self.utility(&name, &argv[1..]) => {}
-            _ => match self.description(&name) {
-                Some(program) => self.described(&name, &program, &argv[1..]),
-                None => self.unknown_program(&name, argv),
-            },
+            "socat" => {
+                self.other_program(&name, argv);
+                self.socat(&argv[1..]);
+            }
+            dashed if let Some(subcommand) = dashed.strip_prefix("git-").filter(|_| built_in(dashed).is_none()) => {
+                self.git(&[&[subcommand.into()], &argv[1..]].concat())
+            }
+            _ => self.other_program(&name, argv),
         }
+    }
+
+    pub(crate) fn other_program(&mut self, name: &str, argv: &[Value]) {
+        match self.description(name) {
+            Some(program) => self.described(name, &program, &argv[1..]),
+            None => self.unknown_program(name, argv),
+        }
+    }
+
+    /// The file that this call has put where the shell looks for a program of this name.
+    fn written_on_path(&mut self, word: &Value) -> Option<Value> {
+        let file = self.written.keys().find(|file| file.file_name().is_some_and(|name| *name == *word.text))?.clone();
+        let folders = self.variable("PATH").text;
+        let is_searched = folders.split(':').any(|folder| self.target(&folder.into(), true).path() == file.parent());
+        is_searched.then(|| Value::known(file.to_string_lossy()))
+    }
+
+    /// The installed program that this call has made a file a copy of, or a link to.
+    fn original_of(&mut self, word: &Value) -> Option<Value> {
+        if self.written.is_empty() && self.links.is_empty() {
+            return None;
+        }
+        let target = self.target(word, true);
+        let [Source::File(original)] = &self.contents(&target).flow[..] else { return None };
+        let is_system = ["/bin", "/sbin", "/usr/bin", "/usr/sbin"]
+            .iter()
+            .any(|folder| original.parent() == Some(Path::new(folder)));
+        is_system.then(|| Value::known(original.file_name().unwrap_or_default().to_string_lossy()))
     }
 
     /// A script is judged by its text. One named like a framework's own launcher, such as `bin/rails`, is that too.
     fn project_program(&mut self, name: &str, argv: &[Value]) {
+        if let Some(original) = self.original_of(&argv[0]).filter(|original| original.text != name) {
+            return self.spawn(&[&[original], &argv[1..]].concat());
+        }
         let launcher = self.launcher(name, &argv[1..]);
         // Those two are long, generated, and only fetch and start the real tool.
         let is_read = launcher && matches!(name, "gradlew" | "mvnw") || self.executable(argv);
@@ -122,14 +173,22 @@ impl Reader<'_> {
     fn unknown_program(&mut self, name: &str, argv: &[Value]) {
         let is_tool = |word: &Value| {
             let name = bare_name(&word.text);
-            SHELLS.contains(&name.as_str())
+            is_shell(&name)
                 || matches!(name.as_str(), "git" | "rm" | "sudo")
                 || built_in(&name).is_some_and(|it| it.rules.len() > 3)
         };
         let after_dashes = argv.iter().position(|word| word.text == "--").map(|at| at + 1);
         let first_operand = argv.iter().skip(1).position(|word| !word.text.starts_with('-')).map(|at| at + 1);
-        if let Some(at) =
-            after_dashes.into_iter().chain(first_operand).find(|&at| at + 1 < argv.len() && is_tool(&argv[at]))
+        // Further on, only these are surely a command, and not the name of something.
+        let is_plainly_run = |pair: &[Value]| {
+            (is_shell(&pair[0].text) || pair[0].text == "rm") && among(&pair[1].text, "-c -lc -rf -fr -r")
+        };
+        let further = argv.windows(2).skip(1).position(is_plainly_run).map(|at| at + 1);
+        if let Some(at) = after_dashes
+            .into_iter()
+            .chain(first_operand)
+            .chain(further)
+            .find(|&at| at + 1 < argv.len() && is_tool(&argv[at]))
         {
             self.emit(Kind::Unknown(Unknown::Dynamic));
             return self.spawn(&argv[at..]);

@@ -23,15 +23,21 @@ impl Reader<'_> {
             || if body.is_empty() || arguments.has("-G --get") { "GET" } else { "POST" }.into(),
             |method| method.to_uppercase(),
         );
-        let headers = Value::joined(arguments.in_role(Role::Header), "\n");
+        let mut headers = Value::default();
+        for header in arguments.in_role(Role::Header) {
+            let file = header.text.strip_prefix('@').map(|file| self.read(&header.with_text(file), false));
+            headers.push(&file.map_or_else(|| header.clone(), |content| self.load(content)));
+            headers.text.push('\n');
+        }
         let mut received = Value::default();
         for url in arguments.in_role(Role::Url) {
             let response = self.request(&method, url, headers.clone(), body.clone());
             if call.output == Some(Output::Saved) {
                 let name =
                     url.text.split(['?', '#']).next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+                let name = Value::known(if name.is_empty() { "index.html" } else { name });
                 self.write(
-                    &Value::known(if name.is_empty() { "index.html" } else { name }),
+                    &Value::joined(arguments.values("--output-dir").chain([&name]), "/"),
                     Writing::Create,
                     response.clone(),
                 );
@@ -55,7 +61,12 @@ impl Reader<'_> {
 
     /// Emits one request, and returns its response.
     pub(crate) fn request(&mut self, method: &str, url: &Value, headers: Value, body: Value) -> Value {
-        if let Some(path) = url.text.strip_prefix("file://") {
+        if let Some((_, path)) = url
+            .text
+            .split_once(':')
+            .filter(|(scheme, path)| scheme.eq_ignore_ascii_case("file") && path.starts_with('/'))
+        {
+            let path = path.strip_prefix("//localhost").or(path.strip_prefix("//")).unwrap_or(path);
             return self.read(&url.with_text(path), false);
         }
         let endpoint = Endpoint::parse(&url.text);

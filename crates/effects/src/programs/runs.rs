@@ -2,6 +2,7 @@
 
 use autogate_languages::Language;
 use autogate_languages::tasks::Runner;
+use autogate_words::among;
 
 use super::described::Invocation;
 use super::format::Role;
@@ -14,6 +15,11 @@ use crate::value::Value;
 #[derive(Clone, Copy)]
 enum Runnable {
     Command,
+    /// Shell code, and more arguments for it.
+    CommandLine,
+    /// Code in a language that has no reader, and a file of it.
+    Unread,
+    UnreadFile,
     /// Shell when there is no language.
     Code(Option<Language>),
     File(Option<Language>),
@@ -24,6 +30,9 @@ fn runnable(role: Role) -> Option<Runnable> {
     use Runnable::{Code, File, Task};
     Some(match role {
         Role::Command => Runnable::Command,
+        Role::CommandLine => Runnable::CommandLine,
+        Role::Code => Runnable::Unread,
+        Role::CodeFile => Runnable::UnreadFile,
         Role::Shell | Role::EachShell => Code(None),
         Role::Powershell => Code(Some(Language::PowerShell)),
         Role::Python => Code(Some(Language::Python)),
@@ -62,6 +71,19 @@ fn runnable(role: Role) -> Option<Runnable> {
     })
 }
 
+/// Whether code for an interpreter is really a shell command. It would fail, but the next try would not.
+fn is_shell_by_mistake(code: &str) -> bool {
+    code.split_once(' ').is_some_and(|(first, rest)| {
+        among(first, "rm git dd find shred sudo")
+            && rest.starts_with(|c: char| c.is_ascii_lowercase() || "-/.".contains(c))
+            && !code.contains(['\n', '('])
+    })
+}
+
+/// What follows each of these in editors, debuggers and small languages is a shell command.
+const SHELL_ESCAPES: [&str; 8] =
+    ["do shell script ", "(shell-command ", "(async-shell-command ", "spawn ", "exec ", "shell ", "system(", "!"];
+
 pub(super) fn is_runnable(role: Role) -> bool {
     runnable(role).is_some()
 }
@@ -83,7 +105,12 @@ impl Reader<'_> {
         let has_inline_code = jobs.iter().any(|(job, _)| matches!(job, Runnable::Code(_)));
         match call.arguments.rest.as_ref().and_then(|(role, words)| Some((runnable(*role)?, words))) {
             Some((Runnable::Code(language), words)) => {
-                jobs.push((Runnable::Code(language), vec![Value::joined(words, " ")]))
+                jobs.push((Runnable::Code(language), vec![Value::joined(words, " ")]));
+                // Some versions keep the words apart, and whoever quoted one of them meant that.
+                let is_quoted = language.is_none()
+                    && !words[0].text.contains(' ')
+                    && words.iter().any(|word| word.text.contains(' '));
+                jobs.extend(is_quoted.then(|| (Runnable::Command, words.clone())));
             }
             // After inline code, the other words are its arguments.
             Some((Runnable::File(_), words)) if has_inline_code => {
@@ -92,11 +119,29 @@ impl Reader<'_> {
             Some((job, words)) => jobs.push((job, words.clone())),
             None => {}
         }
-        if jobs.is_empty() {
+        if jobs.iter().all(|(job, _)| matches!(job, Runnable::UnreadFile))
+            && call.input.as_ref().is_some_and(|(role, _)| *role != Role::Code)
+            || jobs.is_empty()
+        {
             jobs.extend(call.input.iter().filter_map(|(role, code)| Some((runnable(*role)?, vec![code.clone()]))));
             self.input = self.input.take().filter(|_| jobs.is_empty());
         }
         jobs.extend(call.default_task.filter(|_| jobs.is_empty()).and_then(runnable).map(|job| (job, Vec::new())));
+        let proxies =
+            call.arguments.values("-o").filter_map(|option| Some((option, option.text.split_once(['=', ' '])?)));
+        // A transport that is not `ssh` is a command in its own right.
+        for command in call
+            .arguments
+            .values("-e --rsh --rsync-path")
+            .filter(|it| call.operation.words[0] == "rsync" && !it.text.starts_with("ssh"))
+        {
+            self.shell_code(command.clone(), &[]);
+        }
+        for (option, (_, command)) in
+            proxies.filter(|(_, (name, _))| among(name, "ProxyCommand LocalCommand KnownHostsCommand"))
+        {
+            self.shell_code(option.with_text(command), &[]);
+        }
         self.move_to_place(call);
         if let Some(member) = call.arguments.values("-F --filter -w --workspace").next()
             && matches!(jobs.first(), Some((Runnable::Task(Runner::Npm), _)))
@@ -109,7 +154,8 @@ impl Reader<'_> {
                 _ => self.run_job(*job, words),
             }
         }
-        !jobs.is_empty() && call.arguments.in_role(Role::Show).next().is_none()
+        jobs.iter().any(|(job, _)| !matches!(job, Runnable::Unread | Runnable::UnreadFile))
+            && call.arguments.in_role(Role::Show).next().is_none()
     }
 
     fn run_job(&mut self, job: Runnable, words: &[Value]) {
@@ -117,10 +163,18 @@ impl Reader<'_> {
             (Runnable::Task(runner), _) => self.task(runner, words, None),
             (_, []) => {}
             (Runnable::Command, _) => self.spawn(words),
+            (Runnable::CommandLine, [code, ..]) => self.shell_code(Value::joined([code, &"\"$@\"".into()], " "), words),
+            (Runnable::Unread, [code, ..]) => self.unread_code(code),
+            (Runnable::UnreadFile, [file, ..]) if file.text == "-" => {
+                self.unread_code(&self.input.clone().unwrap_or_default())
+            }
+            (Runnable::UnreadFile, [file, ..]) => self.run_unread(file),
             (Runnable::Code(language), [code, ..]) if code.text == "-" => self.run_job(Runnable::File(language), words),
             (Runnable::Code(None), [code, ..]) => self.shell_code(code.clone(), &[]),
             (Runnable::Code(Some(language)), [code, ..]) => {
-                if let Some(text) = self.code(code.clone()) {
+                if language != Language::PowerShell && is_shell_by_mistake(&code.text) {
+                    self.shell_code(code.clone(), &[]);
+                } else if let Some(text) = self.code(code.clone()) {
                     self.child_process(&[&["-c".into()], &words[1..]].concat(), |reader| {
                         reader.script(language, &text, code)
                     });
@@ -138,6 +192,15 @@ impl Reader<'_> {
         }
     }
 
+    fn unread_code(&mut self, code: &Value) {
+        self.run_if_foreign(code.clone());
+        for line in self.load(code.clone()).text.lines().map(|line| line.trim_start_matches([' ', '\t', ':', '+'])) {
+            let Some(command) = SHELL_ESCAPES.iter().find_map(|escape| line.strip_prefix(escape)) else { continue };
+            let quoted = command.strip_prefix('"').and_then(|rest| rest.rsplit_once('"'));
+            self.shell_code(code.with_text(quoted.map_or(command, |(inside, _)| inside).replace("\\\"", "\"")), &[]);
+        }
+    }
+
     fn move_to_place(&mut self, call: &Invocation) {
         let mut mounts = Vec::new();
         let place = if let Some(host) = call.arguments.in_role(Role::Host).next() {
@@ -145,7 +208,18 @@ impl Reader<'_> {
             Place::Host(std::iter::once(host.shown()).chain(others.cloned()).collect::<Vec<_>>().join(" ").into())
         } else if let Some(container) = call.arguments.in_role(Role::Container).next() {
             for mount in call.arguments.in_role(Role::Mount) {
-                let mut parts = mount.text.split(':');
+                let field = |names: &str| {
+                    mount
+                        .text
+                        .split(',')
+                        .find_map(|part| part.split_once('=').filter(|(key, _)| among(key, names)))
+                        .map(|(_, value)| value)
+                };
+                let spelled_out = field("src source")
+                    .zip(field("dst destination target"))
+                    .filter(|_| !mount.text.contains("readonly"))
+                    .map(|(outside, inside)| format!("{outside}:{inside}"));
+                let mut parts = spelled_out.as_ref().unwrap_or(&mount.text).split(':');
                 let (Some(outside), Some(inside), None | Some("rw" | "z" | "Z")) =
                     (parts.next(), parts.next(), parts.next())
                 else {

@@ -1,11 +1,8 @@
-//! Small programs whose output scripts build paths from, and `tar`, whose options follow no usual form.
+//! Small programs whose output scripts build paths from.
 
 use std::path::Path;
 
-use autogate_languages::Writing;
-
 use super::arguments::Arguments;
-use crate::endpoint::Endpoint;
 use crate::reader::Reader;
 use crate::value::{HOLE, Source, Value};
 
@@ -64,46 +61,5 @@ impl Reader<'_> {
         };
         self.print(output);
         true
-    }
-
-    pub(super) fn tar(&mut self, words: &[Value]) {
-        let mut words = words.to_vec();
-        if let Some(first) = words.first_mut().filter(|first| !first.text.starts_with('-')) {
-            first.text.insert(0, '-');
-        }
-        let valued = "-f --file -C --directory -T --files-from -X --exclude --exclude-from -I --to-command --transform --strip-components --owner --group";
-        let arguments = Arguments::plain(valued, &words);
-        let archive = arguments
-            .values("-f --file")
-            .last()
-            .cloned()
-            .or_else(|| self.elements("TAPE")?.pop())
-            .filter(|it| it.text != "-");
-        let folder = arguments.values("-C --directory").last().cloned();
-        arguments.values("--to-command -I").for_each(|command| self.shell_code(command.clone(), &[]));
-        if !arguments.has_abbreviated("-c --create -r --append -u --update") {
-            let content = self.read(&archive.unwrap_or_else(|| "-".into()), false);
-            if arguments.has("-O --to-stdout") {
-                self.print(Value::derived([&content]));
-            } else if arguments.has_abbreviated("-x --extract --get") {
-                self.write(&folder.unwrap_or_else(|| ".".into()), Writing::Create, Value::derived([&content]));
-            }
-            return;
-        }
-        let content = self.isolated(|reader| {
-            folder.iter().for_each(|folder| reader.enter(folder));
-            let members: Vec<Value> = arguments.operands().iter().map(|member| reader.read(member, true)).collect();
-            if arguments.has("--remove-files") {
-                arguments.operands().iter().for_each(|member| reader.delete(member, true));
-            }
-            Value::derived(&members)
-        });
-        match archive {
-            Some(archive) if Endpoint::of_copy(&archive).is_some() && archive.is_known() => {
-                drop(self.request("COPY", &archive, Value::default(), content))
-            }
-            Some(archive) => self.write(&archive, Writing::Overwrite, content),
-            None => self.print(content),
-        }
     }
 }

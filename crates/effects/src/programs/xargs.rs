@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use autogate_words::among;
+
 use super::arguments::Arguments;
 use super::find::fill;
 use crate::reader::Reader;
@@ -16,8 +18,13 @@ impl Reader<'_> {
         let arguments = Arguments::before_command(valued, words);
         let command = arguments.rest.as_ref().map_or_else(|| vec!["echo".into()], |(_, command)| command.clone());
         let named = arguments.values("-I -J --replace").next().map(|it| it.text.clone()).filter(|it| !it.is_empty());
-        let placeholder =
-            named.or_else(|| (arguments.has("-i --replace") || arguments.has("-i{}")).then(|| "{}".into()));
+        let attached = || {
+            words
+                .iter()
+                .take_while(|word| word.text.starts_with('-'))
+                .find_map(|word| word.text.strip_prefix("-i").filter(|rest| !rest.is_empty()).map(String::from))
+        };
+        let placeholder = named.or_else(attached).or_else(|| arguments.has("-i --replace").then(|| "{}".into()));
         let input = match arguments.values("-a --arg-file").next() {
             Some(file) => self.read(file, false),
             None => self.input.clone().unwrap_or_else(Value::unknown),
@@ -39,7 +46,7 @@ impl Reader<'_> {
     }
 
     /// The input, a word or a line at a time. An unknown input is one item that stands for them all.
-    fn items(&mut self, input: Value, by_line: bool) -> Vec<Value> {
+    pub(super) fn items(&mut self, input: Value, by_line: bool) -> Vec<Value> {
         let input =
             if input.flow.iter().all(|source| matches!(source, Source::File(_))) { self.load(input) } else { input };
         if !self.afford(input.text.len() / 16) {
@@ -92,23 +99,42 @@ impl Reader<'_> {
 
     /// `parallel` gives its command to a shell.
     pub(super) fn parallel(&mut self, words: &[Value]) {
-        let arguments = Arguments::before_command(
-            "-j --jobs -n -N -S --sshlogin -a --delay --timeout --joblog --halt --colsep -I",
-            words,
-        );
-        let rest = arguments.rest.map(|(_, words)| words).unwrap_or_default();
+        let valued = "-j --jobs -P --max-procs -n --max-args -N -L -S --sshlogin -a --arg-file --delay --timeout --joblog --halt \
+            -C --colsep -I --tmpdir --results --workdir --wd --retries --env --tagstring --block";
+        let arguments = Arguments::before_command(valued, words);
+        let rest = arguments.rest.as_ref().map_or(&[][..], |(_, words)| words);
         let (command, listed) =
             rest.split_at(rest.iter().position(|word| word.text.starts_with(":::")).unwrap_or(rest.len()));
-        let items = match listed {
-            [] => self.items(self.input.clone().unwrap_or_else(Value::unknown), true),
-            _ => listed.iter().filter(|word| !word.text.starts_with(":::")).cloned().collect(),
-        };
+        if arguments.has("--pipe --pipepart") {
+            return self.shell_code(Value::joined(command, " "), &[]);
+        }
+        let (mut items, mut files, mut are_files) =
+            (Vec::new(), Vec::from_iter(arguments.values("-a --arg-file")), false);
+        for word in listed {
+            match word.text.trim_end_matches('+') {
+                ":::" | "::::" => are_files = word.text.starts_with("::::"),
+                _ if are_files => files.push(word),
+                _ => items.push(word.clone()),
+            }
+        }
+        let standard = Value::from("-");
+        files.extend((files.is_empty() && listed.is_empty()).then_some(&standard));
+        for file in files {
+            let lines = Some(self.read(file, false)).filter(|lines| !lines.is_empty()).unwrap_or_else(Value::unknown);
+            items.extend(self.items(lines, true));
+        }
+        let placeholder = arguments.values("-I").next().map(|it| it.text.as_str()).filter(|it| !it.is_empty());
         for item in items {
-            let mut filled = fill(command, "{}", &item);
+            let placeholders = placeholder.into_iter().chain(["{}", "{1}", "{2}", "{3}", "{.}"]);
+            let mut filled =
+                placeholders.fold(command.to_vec(), |command, placeholder| fill(&command, placeholder, &item));
             if filled == command {
                 filled.push(item);
             }
-            if filled[0].text.contains(' ') || command.is_empty() {
+            if filled[0].text.contains(' ')
+                || command.is_empty()
+                || command.iter().any(|word| among(&word.text, "; && || |"))
+            {
                 self.shell_code(Value::joined(&filled, " "), &[])
             } else {
                 self.spawn(&filled)

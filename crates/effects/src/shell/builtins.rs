@@ -84,6 +84,9 @@ impl Reader<'_> {
             }),
             "unset" => {
                 for name in operands(arguments) {
+                    if self.shell.readonly.contains(&name.text) {
+                        continue;
+                    }
                     if let Some((array, _)) = name.text.split_once('[') {
                         let elements = [vec![Value::unknown()], self.elements(array).unwrap_or_default()].concat();
                         self.shell.variables.set_possibilities(array, vec![Some(elements)]);
@@ -96,14 +99,31 @@ impl Reader<'_> {
                     self.shell.variables.set_possibilities(&name.text, vec![Some(Vec::new())]);
                 }
             }
-            "let" | "getopts" => arguments.iter().for_each(|word| self.forget_named(&word.text)),
+            "let" | "getopts" => arguments.iter().for_each(|word| {
+                self.expand_subscripts(word);
+                self.forget_named(&word.text)
+            }),
             // A trap or an alias may run at any later point, so it is judged where it is set.
             "trap"
-                if let [code, _, ..] = operands(arguments)
+                if let [code, signal, ..] = operands(arguments)
                     && code.text != "-" =>
             {
-                self.deferred(code.clone())
+                self.deferred(code.clone());
+                if signal.text == "DEBUG" {
+                    return Some(self.evaluate(code.clone()).merge(self.status(None)));
+                }
             }
+            "hash"
+                if let [flag, program, name] = arguments
+                    && flag.text == "-p" =>
+            {
+                self.shell.variables.set(&alias_variable(&name.text), program.clone())
+            }
+            "compgen" => arguments
+                .windows(2)
+                .filter(|pair| pair[0].text == "-C")
+                .for_each(|pair| self.shell_code(pair[1].clone(), &[])),
+            "shopt" if arguments.iter().any(|word| word.text == "lastpipe") => self.shell.keeps_last_stage = has('s'),
             "alias" => {
                 for (definition, (name, code)) in
                     arguments.iter().filter_map(|word| Some((word, word.text.split_once('=')?)))
@@ -127,6 +147,20 @@ impl Reader<'_> {
         for name in words.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit())) {
             self.shell.variables.set(name, Value::unknown());
         }
+    }
+
+    /// Arithmetic runs the substitutions in an array's subscript, even if they were quoted.
+    pub(crate) fn expand_subscripts(&mut self, value: &Value) {
+        if value.text.contains("[$(") && value.text.ends_with(")]") {
+            self.expand_again(value);
+        }
+    }
+
+    /// Judges text that the shell will expand a second time.
+    pub(crate) fn expand_again(&mut self, value: &Value) {
+        self.nested(|reader| {
+            reader.shell_code(Value::joined([&": <<END_OF_VALUE".into(), value, &"END_OF_VALUE".into()], "\n"), &[])
+        });
     }
 
     /// Judges code that runs later, when variables that are unset now may have been set.
@@ -188,21 +222,33 @@ impl Reader<'_> {
 
     fn read_input(&mut self, builtin: &str, arguments: &[Value]) -> Ends {
         let (mut names, mut array, mut words) = (Vec::new(), builtin != "read", arguments.iter());
-        let mut elsewhere = false;
+        let (mut elsewhere, mut descriptor) = (false, None);
         while let Some(word) = words.next() {
             match word.text.strip_prefix('-') {
+                Some(flags) if flags.ends_with('C') => {
+                    words.next().into_iter().for_each(|callback| drop(self.evaluate(callback.clone())))
+                }
                 Some(flags)
-                    if flags.ends_with(['d', 'n', 'N', 'p', 'u']) || builtin == "read" && flags.ends_with('t') =>
+                    if flags.ends_with(['c', 'd', 'n', 'N', 'p', 'u']) || builtin == "read" && flags.ends_with('t') =>
                 {
                     let value = words.next().map_or("", |value| &value.text);
+                    descriptor = flags.ends_with('u').then_some(value).or(descriptor);
                     elsewhere |=
-                        flags.ends_with(['u', 'n', 'N']) || flags.ends_with('d') && !matches!(value, "" | "\0" | "\n");
+                        flags.ends_with(['n', 'N']) || flags.ends_with('d') && !matches!(value, "" | "\0" | "\n");
                 }
                 Some(flags) => array |= flags.contains('a'),
                 None => names.push(word.text.as_str()),
             }
         }
-        let input = self.input.clone().filter(|_| !elsewhere).unwrap_or_else(Value::unknown);
+        if names.is_empty() {
+            names.push(if builtin == "read" { "REPLY" } else { "MAPFILE" });
+        }
+        let input = match descriptor {
+            // How far into it earlier reads have gone is not followed.
+            Some(descriptor) => self.read_descriptor(descriptor).map(|text| Value::derived([&text])),
+            None => self.input.clone().map(|input| if elsewhere { input.reshaped() } else { input }),
+        };
+        let input = input.unwrap_or_else(Value::unknown);
         let mut input =
             if input.flow.iter().all(|source| matches!(source, Source::File(_))) { self.load(input) } else { input };
         if !input.is_known() {

@@ -43,7 +43,11 @@ impl Reader<'_> {
                 let known = left.as_certain().is_some() && !pattern.contains(crate::HOLE);
                 known.then(|| wildcard::matches(&pattern, &left.text) == (operator.written != "!="))
             }
-            _ => test(&words.iter().map(|word| self.expand_whole(&word.parts)).collect::<Vec<_>>()),
+            _ => {
+                let words: Vec<Value> = words.iter().map(|word| self.expand_whole(&word.parts)).collect();
+                words.iter().for_each(|word| self.expand_subscripts(word));
+                test(&words)
+            }
         };
         self.status(result)
     }

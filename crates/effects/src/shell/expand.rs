@@ -1,6 +1,7 @@
 //! Word expansion: braces, tilde, substitutions, field splitting and wildcards.
 
 use super::braces::{self, Atom};
+use super::descriptors::Stream;
 use super::tree::{List, Part, Word};
 use crate::reader::Reader;
 use crate::value::{Source, Value};
@@ -144,11 +145,12 @@ impl Reader<'_> {
                 Part::Substitution { body, quoted } => (vec![self.substitute(body)], *quoted),
                 Part::ReadFrom(body) => {
                     let output = self.capture(|reader| reader.subshell(body));
-                    (vec![self.pipe_holding(output)], true)
+                    (vec![Value::known(format!("/dev/fd/{}", self.open_spare(Stream::Text(output))))], true)
                 }
                 Part::WriteTo(body) => {
                     self.with_input(Some(Value::unknown()), |reader| reader.subshell(body));
-                    (vec!["/dev/stdout".into()], true)
+                    let number = self.open_spare(Stream::Process(body.clone()));
+                    (vec![Value::known(format!("/dev/fd/{number}"))], true)
                 }
                 Part::Assigning(arithmetic) => {
                     self.forget_named(arithmetic);

@@ -9,6 +9,7 @@ use shuck_parser::parser::Parser;
 use super::audit;
 use super::tree::{Arm, Assigned, Assignment, Direction, Link, List, Node, Part, Redirect, Statement, Word};
 
+mod masks;
 mod words;
 
 const MAX_SOURCE: usize = 4 << 20;
@@ -54,8 +55,9 @@ impl<'a> Lowering<'a> {
             return Err(format!("it has more than {MAX_OPERATORS} `&` and `|` characters"));
         }
         audit::before_parsing(self.source)?;
+        let masked = masks::escapes(self.source);
         let parsed =
-            Parser::with_fuel(self.source, self.source.len().clamp(MAX_PARSER_STEPS / 4, MAX_PARSER_STEPS)).parse();
+            Parser::with_fuel(&masked, self.source.len().clamp(MAX_PARSER_STEPS / 4, MAX_PARSER_STEPS)).parse();
         if parsed.is_err() {
             return Err(parsed.strict_error().to_string());
         }
@@ -89,7 +91,7 @@ impl<'a> Lowering<'a> {
     fn listed(&mut self, statement: &ast::Stmt) -> Lowered<Statement> {
         let lowered = self.statement(statement)?;
         Ok(match statement.terminator {
-            Some(ast::StmtTerminator::Background(_)) => plain(Node::Subshell(vec![lowered])),
+            Some(ast::StmtTerminator::Background(_)) => plain(Node::Background(vec![lowered])),
             _ => lowered,
         })
     }
@@ -219,7 +221,9 @@ impl<'a> Lowering<'a> {
                 Node::Group(it.command.iter().map(|inner| self.statement(inner)).collect::<Lowered<_>>()?)
             }
             Compound::Conditional(it) => self.conditional(it)?,
-            Compound::Coproc(it) => Node::Subshell(vec![self.statement(&it.body)?]),
+            Compound::Coproc(it) => {
+                Node::Coprocess { name: it.name.to_string(), body: Rc::new(vec![self.statement(&it.body)?]) }
+            }
             Compound::Repeat(_) | Compound::Foreach(_) | Compound::Always(_) => return Err("it uses zsh syntax".into()),
         })
     }
@@ -299,8 +303,8 @@ impl<'a> Lowering<'a> {
             Kind::DupInput => Direction::CopyInput,
         };
         let word = match &redirect.target {
-            // The parser spells `&>>` and `|&` with a `2>&1` that has no source text.
-            ast::RedirectTarget::Word(word) if range(word.span).is_empty() => quoted("1"),
+            // The number after `2>&` has no source text, nor has the `2>&1` that the parser adds for `&>>` and `|&`.
+            ast::RedirectTarget::Word(word) if range(word.span).is_empty() => quoted(&word.render(self.source)),
             ast::RedirectTarget::Word(word) => self.word(word)?,
             ast::RedirectTarget::Heredoc(document) => self.here_document(document)?,
         };

@@ -4,6 +4,7 @@ mod audit;
 mod braces;
 mod builtins;
 mod conditions;
+mod descriptors;
 mod expand;
 mod functions;
 mod loops;
@@ -19,6 +20,7 @@ mod variables;
 
 use std::rc::Rc;
 
+pub(crate) use self::descriptors::named_by as descriptor_named_by;
 pub(crate) use self::possibilities::Fork;
 use self::statements::Ends;
 pub(crate) use self::variables::{ARGUMENTS, FOLDER, Variables};
@@ -40,6 +42,11 @@ pub(crate) struct Shell {
     locals: Vec<String>,
     /// Variables with attributes that make their values unknown.
     untracked: Vec<String>,
+    readonly: Vec<String>,
+    /// The open descriptors, latest last. Standard input is kept apart, as the reader's input.
+    descriptors: Vec<(String, descriptors::Stream)>,
+    /// `lastpipe` is on.
+    keeps_last_stage: bool,
     exits_on_error: bool,
     exports_all: bool,
     /// `dotglob` is on.
@@ -104,6 +111,7 @@ impl Reader<'_> {
                 place: parent.place,
                 mounts: parent.mounts,
                 bodies: parent.bodies,
+                descriptors: parent.descriptors,
                 ..Shell::default()
             };
             reader.indirectly(work);
@@ -127,28 +135,48 @@ impl Reader<'_> {
         }
     }
 
+    /// A file that a shell is told to run before anything else.
+    fn start_up_file(&mut self, file: &Value) {
+        self.script_file(file, |reader, text| reader.child_process(&[], |reader| reader.shell_script(text)));
+    }
+
     /// `sh`, `bash` and their kin.
     pub(crate) fn shell_program(&mut self, argv: &[Value]) {
         let (mut inline, mut from_input, mut exits_on_error) = (false, false, false);
-        let mut words = argv[1..].iter();
+        let (mut words, mut only_checks) = (argv[1..].iter(), false);
         while let Some(word) = words.as_slice().first().filter(|word| word.text.starts_with(['-', '+'])) {
             words.next();
             match word.text.as_str() {
                 "--" | "-" => break,
                 "--version" | "--help" => return self.print(Value::unknown()),
                 "--command" => inline = true,
-                "--rcfile" | "--init-file" => drop(words.next()),
+                "--rcfile" | "--init-file" => words.next().into_iter().for_each(|file| self.start_up_file(file)),
+                "--emulate" => drop(words.next()),
+                "-C" | "--init-command" if argv[0].text.ends_with("fish") => {
+                    words.next().into_iter().for_each(|code| self.shell_code(code.clone(), &[]))
+                }
+                long if let Some(code) = long.strip_prefix("--command=") => {
+                    return self.shell_code(word.with_text(code), &[]);
+                }
                 long if long.starts_with("--") => {}
-                letters if letters.starts_with('-') && letters.contains('n') => return,
                 letters => {
+                    if letters.contains('n') {
+                        only_checks = letters.starts_with('-');
+                    }
                     inline |= letters.contains('c');
                     from_input |= letters.contains('s');
                     exits_on_error |= letters.contains('e');
-                    if letters.ends_with(['o', 'O']) {
+                    if letters.contains(['o', 'O']) {
                         words.next();
                     }
                 }
             }
+        }
+        if only_checks {
+            return;
+        }
+        if let Some(file) = self.shell.variables.get("BASH_ENV").iter().flatten().flatten().next().cloned() {
+            self.start_up_file(&file);
         }
         let run = |reader: &mut Self, text: &str| {
             reader.shell.exits_on_error = exits_on_error;

@@ -37,6 +37,7 @@ impl Reader<'_> {
     fn inherited(&mut self, name: &str) -> Option<Value> {
         Some(match name {
             "PWD" => return self.elements(FOLDER)?.pop(),
+            "IFS" => " \t\n".into(),
             "$" | "!" | "?" | "-" | "_" | "RANDOM" | "SECONDS" | "LINENO" | "PPID" | "BASHPID" | "UID" | "EUID"
             | "OSTYPE" | "HOSTNAME" | "PIPESTATUS" | "BASH_REMATCH" | "REPLY" | "OPTARG" | "OPTIND"
             | "EPOCHSECONDS" => Value::unknown(),

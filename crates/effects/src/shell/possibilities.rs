@@ -31,6 +31,11 @@ impl Fork {
         })
     }
 
+    /// Whether the statement is followed more than once.
+    pub(super) fn is_open(&self) -> bool {
+        !self.0.is_empty()
+    }
+
     /// Moves on to the next combination, if there is one.
     fn advance(&mut self) -> bool {
         while let Some(choice) = self.0.pop() {

@@ -2,18 +2,21 @@
 
 use autogate_languages::Writing;
 
+use super::descriptors::Stream;
 use super::statements::Ends;
-use super::tree::{Direction, List, Node, Part, Redirect, Statement};
-use crate::effect::Kind;
+use super::tree::{Direction, Node, Part, Redirect, Statement};
 use crate::reader::Reader;
-use crate::value::Value;
+use crate::value::{Source, Value};
 
 /// Where standard output goes instead.
-enum Sink<'a> {
+enum Sink {
     File(Value, Writing),
-    /// Standard error, which the agent sees whatever captures the output.
-    Transcript,
-    Process(&'a List),
+    Stream(Stream),
+}
+
+/// `exec` with options at most, and no command.
+fn is_bare_exec(node: &Node) -> bool {
+    matches!(node, Node::Simple { words, .. } if words.split_first().is_some_and(|(first, rest)| first.written == "exec" && rest.iter().all(|word| word.written.starts_with('-'))))
 }
 
 impl Reader<'_> {
@@ -21,10 +24,47 @@ impl Reader<'_> {
         if statement.redirects.is_empty() {
             return work(self);
         }
-        let (mut input, mut sinks) = (None, Vec::new());
+        let (mut input, mut sinks, open_before) = (None, Vec::new(), self.shell.descriptors.len());
         for redirect in &statement.redirects {
             self.redirect(redirect, &mut input, &mut sinks);
         }
+        if is_bare_exec(&statement.node) {
+            self.keep(input, sinks);
+            return work(self);
+        }
+        let opened = open_before..self.shell.descriptors.len();
+        let ends = self.diverted(statement, input, sinks, work);
+        // One that bash numbered itself stays open.
+        let is_named = |it: &Redirect| it.descriptor.as_ref().is_some_and(|name| name.parse::<u32>().is_err());
+        if !statement.redirects.iter().any(is_named) && opened.end <= self.shell.descriptors.len() {
+            self.shell.descriptors.drain(opened);
+        }
+        ends
+    }
+
+    /// Makes redirections last for the rest of the shell's life.
+    fn keep(&mut self, input: Option<Value>, sinks: Vec<Sink>) {
+        self.input = input.or(self.input.take());
+        for sink in sinks {
+            let stream = match sink {
+                Sink::File(path, how) => {
+                    self.as_redirect(|reader| reader.write(&path, how, Value::unknown()));
+                    self.stream_to(path)
+                }
+                Sink::Stream(stream) => stream,
+            };
+            self.write_stream(stream.clone(), Value::default());
+            self.open("1", stream);
+        }
+    }
+
+    fn diverted(
+        &mut self,
+        statement: &Statement,
+        input: Option<Value>,
+        sinks: Vec<Sink>,
+        work: impl FnOnce(&mut Self) -> Ends,
+    ) -> Ends {
         let first_command = self.analysis.commands.len();
         let only_redirects = matches!(&statement.node, Node::Simple { words, .. } if words.is_empty());
         let run = |reader: &mut Self| match input {
@@ -55,8 +95,10 @@ impl Reader<'_> {
             let output = std::mem::take(&mut output);
             match sink {
                 Sink::File(path, how) => self.as_redirect(|reader| reader.write(&path, how, output)),
-                Sink::Transcript => self.emit(Kind::Print(output)),
-                Sink::Process(body) => self.with_input(Some(output), |reader| reader.subshell(body)),
+                Sink::Stream(stream @ Stream::Path(_)) => {
+                    self.as_redirect(|reader| reader.write_stream(stream, output))
+                }
+                Sink::Stream(stream) => self.write_stream(stream, output),
             }
         }
         ends
@@ -69,11 +111,14 @@ impl Reader<'_> {
         result
     }
 
-    fn redirect<'s>(&mut self, redirect: &'s Redirect, input: &mut Option<Value>, sinks: &mut Vec<Sink<'s>>) {
-        let descriptor = redirect.descriptor.as_deref();
-        let standard = |number: &str| descriptor.is_none_or(|descriptor| descriptor == number);
-        if let ([Part::WriteTo(body)], true) = (redirect.word.parts.as_slice(), standard("1")) {
-            return sinks.push(Sink::Process(body));
+    fn redirect(&mut self, redirect: &Redirect, input: &mut Option<Value>, sinks: &mut Vec<Sink>) {
+        let reads = matches!(
+            redirect.direction,
+            Direction::Read | Direction::ReadWrite | Direction::Inline | Direction::CopyInput
+        );
+        let descriptor = redirect.descriptor.as_deref().unwrap_or(if reads { "0" } else { "1" });
+        if let ([Part::WriteTo(body)], "1") = (redirect.word.parts.as_slice(), descriptor) {
+            return sinks.push(Sink::Stream(Stream::Process(body.clone())));
         }
         let word = match redirect.direction {
             Direction::Inline => self.expand_whole(&redirect.word.parts),
@@ -81,41 +126,54 @@ impl Reader<'_> {
         };
         let copied = word.text.trim_end_matches('-');
         let is_descriptor = copied.chars().all(|c| c.is_ascii_digit() || c == crate::HOLE);
-        if let Some(descriptor) = descriptor.filter(|descriptor| !matches!(*descriptor, "0" | "1" | "2")) {
-            if descriptor.parse::<u32>().is_err() {
-                self.shell.variables.set(descriptor, Value::unknown());
-            }
-            if !is_descriptor && !matches!(redirect.direction, Direction::Read | Direction::Inline) {
-                self.opened.push(word.clone());
-            }
-        }
         let how = match redirect.direction {
-            Direction::Inline if standard("0") => return *input = Some(word),
+            Direction::Inline if descriptor == "0" => return *input = Some(word),
+            Direction::Inline => return self.open(descriptor, Stream::Text(word)),
             Direction::Read => {
                 let content = self.as_redirect(|reader| reader.read(&word, false));
-                return *input = if standard("0") { Some(content) } else { input.take() };
+                return if descriptor == "0" {
+                    *input = Some(content)
+                } else {
+                    self.open(descriptor, Stream::Text(content))
+                };
             }
-            Direction::CopyInput if standard("0") && !copied.is_empty() => return *input = Some(Value::unknown()),
-            Direction::Inline | Direction::CopyInput => return,
-            Direction::CopyOutput if is_descriptor => {
-                match copied {
-                    _ if !standard("1") => {}
-                    "1" | "" => {}
-                    "2" => sinks.push(Sink::Transcript),
-                    _ => sinks.push(
-                        self.opened.last().map_or(Sink::Transcript, |path| Sink::File(path.clone(), Writing::Append)),
-                    ),
+            Direction::CopyInput | Direction::CopyOutput if is_descriptor => {
+                match (descriptor, copied) {
+                    (_, "") | ("1" | "2", "1") => {}
+                    ("0", _) => *input = Some(self.read_descriptor(copied).unwrap_or_else(Value::unknown)),
+                    ("1", _) => sinks.push(Sink::Stream(self.stream(copied).unwrap_or(Stream::Transcript))),
+                    _ => self.open(descriptor, self.stream(copied).unwrap_or(Stream::Transcript)),
                 }
                 return;
             }
+            Direction::CopyInput => return,
             Direction::Write | Direction::CopyOutput => Writing::Overwrite,
             Direction::Append => Writing::Append,
             Direction::ReadWrite => Writing::Edit,
         };
-        if standard("1") && redirect.direction != Direction::ReadWrite {
-            sinks.push(Sink::File(word, how));
+        if descriptor == "1" {
+            return sinks.push(Sink::File(word, how));
+        }
+        self.as_redirect(|reader| reader.write(&word, how, Value::unknown()));
+        match descriptor {
+            "0" => *input = Some(self.as_redirect(|reader| reader.read(&word, false))),
+            _ => self.open(descriptor, self.stream_to(word)),
+        }
+    }
+
+    /// A path such as `/dev/fd/10` leads to what that descriptor does now.
+    fn stream_to(&self, path: Value) -> Stream {
+        super::descriptor_named_by(&path.text).and_then(|number| self.stream(number)).unwrap_or(Stream::Path(path))
+    }
+
+    /// `descriptor` is a number, or the variable of `{name}>`.
+    fn open(&mut self, descriptor: &str, stream: Stream) {
+        if descriptor.parse::<u32>().is_ok() {
+            self.afford(self.shell.descriptors.len() / 16);
+            self.shell.descriptors.push((descriptor.into(), stream));
         } else {
-            self.as_redirect(|reader| reader.write(&word, how, Value::unknown()));
+            let number = Value::known(self.open_spare(stream)).with_source(Source::Estimate);
+            self.shell.variables.set(descriptor, number);
         }
     }
 }

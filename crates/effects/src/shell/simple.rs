@@ -69,7 +69,10 @@ impl Reader<'_> {
             }
         }
         elements.first().cloned().into_iter().for_each(|value| self.note_assignment(name, &value));
-        if self.shell.untracked.iter().any(|untracked| untracked == name) {
+        // Shells differ on whether they go on after refusing to change a read-only variable.
+        let is_refused = self.shell.readonly.iter().any(|fixed| fixed == name)
+            && self.shell.variables.get(name).iter().flatten().any(|before| *before != elements);
+        if is_refused || self.shell.untracked.iter().any(|untracked| untracked == name) {
             elements = vec![Value::derived(&elements)];
         }
         self.shell.variables.set_possibilities(name, vec![Some(elements)]);
@@ -124,6 +127,13 @@ impl Reader<'_> {
             names.push(name);
         }
         for name in names {
+            if (builtin == "readonly" || has_flag(&['r']))
+                && self.shell.calls.is_empty()
+                && self.shell.loops.is_empty()
+                && !self.fork.is_open()
+            {
+                self.shell.readonly.push(name.into());
+            }
             if builtin == "export" || has_flag(&['x']) {
                 self.shell.variables.export(name);
             } else if builtin != "readonly" && !has_flag(&['g']) {

@@ -1,7 +1,11 @@
 //! Control flow: follows every path that a script can take, and only those.
 
+use std::ops::Range;
+use std::path::Path;
+
 use super::tree::{Arm, Link, Node, Statement, Word};
 use super::variables::Variables;
+use crate::effect::Kind;
 use crate::reader::Reader;
 use crate::wildcard;
 
@@ -41,16 +45,43 @@ impl Reader<'_> {
     pub(super) fn list(&mut self, list: &[Statement]) -> Ends {
         let mut ends = self.status(Some(true));
         let mut previous: Option<&Statement> = None;
+        let mut jobs = Vec::new();
         for statement in list {
             // `set -e` spares the left side of `&&` and `||`, and everything inside a condition.
             let plain = previous.is_some_and(|it| matches!(it.node, Node::Simple { .. }) && !it.negated);
             if self.shell.exits_on_error && plain && ends.succeeded.is_some() {
                 ends.failed = None;
             }
+            let first = self.analysis.effects.len();
             ends = self.from(ends.any(), |reader| reader.statement(statement));
+            if let Node::Background(job) = &statement.node {
+                jobs.push((job, first..self.analysis.effects.len()));
+            }
             previous = Some(statement);
         }
+        // A job that reads a named pipe gets what later commands write to it.
+        for (job, effects) in jobs {
+            if self.is_fed_later(effects) {
+                self.subshell(job);
+            }
+        }
         ends
+    }
+
+    /// Whether a file that these effects read or run is written after them.
+    fn is_fed_later(&mut self, effects: Range<usize>) -> bool {
+        if !self.afford(effects.len() * (self.analysis.effects.len() - effects.end) / 256) {
+            return false;
+        }
+        let later = &self.analysis.effects[effects.end..];
+        let is_written = |path: &Path| {
+            later.iter().any(|it| matches!(&it.kind, Kind::Write { target, .. } if target.path() == Some(path)))
+        };
+        self.analysis.effects[effects].iter().any(|effect| match &effect.kind {
+            Kind::Read(target) => target.path().is_some_and(is_written),
+            Kind::Execute(file) => is_written(file),
+            _ => false,
+        })
     }
 
     /// Runs `work` from these variables, if that point can be reached.
@@ -115,7 +146,8 @@ impl Reader<'_> {
             Node::For { name, words, body } => self.for_loop(name, words, body),
             Node::While { condition, body } => self.while_loop(condition, body),
             Node::Case { word, arms } => self.case(word, arms),
-            Node::Subshell(body) => {
+            Node::Coprocess { name, body } => self.coprocess(name, body),
+            Node::Subshell(body) | Node::Background(body) => {
                 self.subshell(body);
                 self.status(None)
             }
@@ -134,6 +166,9 @@ impl Reader<'_> {
         for stage in earlier {
             let stage = std::slice::from_ref(stage);
             input = Some(self.capture(|reader| reader.with_input(input, |reader| reader.subshell(stage))));
+        }
+        if self.shell.keeps_last_stage {
+            return self.with_input(input, |reader| reader.statement(last));
         }
         self.with_input(input, |reader| reader.subshell(std::slice::from_ref(last)));
         self.status(None)

@@ -47,6 +47,12 @@ pub enum Node {
         arms: Vec<Arm>,
     },
     Subshell(List),
+    /// `command &`.
+    Background(List),
+    Coprocess {
+        name: String,
+        body: Rc<List>,
+    },
     Group(List),
     /// `[[ ... ]]`, as the words that `test` would get.
     Test(Vec<Word>),
@@ -129,7 +135,7 @@ pub enum Part {
     /// `<(...)`.
     ReadFrom(List),
     /// `>(...)`.
-    WriteTo(List),
+    WriteTo(Rc<List>),
     /// Has an unknown value. The parts inside still run.
     Opaque(Vec<Part>),
     /// Arithmetic that assigns to some of the variables that it names. It adds no text.

@@ -30,7 +30,8 @@ impl Store {
 }
 
 const LOGIN_FILES: &str = ".netrc _netrc .git-credentials .pgpass .boto .s3cfg .pypirc .vault-token .my.cnf .htpasswd \
-    .credentials.json credentials.tfrc.json application_default_credentials.json kubelet.conf admin.conf .dockercfg";
+    .credentials.json credentials.tfrc.json application_default_credentials.json kubelet.conf admin.conf .dockercfg \
+    .mylogin.cnf .authinfo .msmtprc .fetchmailrc .databrickscfg .terraformrc .rediscli_auth .smbcredentials master.passwd opasswd k3s.yaml";
 const LOGIN_PATHS: &[&str] = &[
     "/.aws/credentials",
     "/.aws/sso/",
@@ -59,8 +60,40 @@ const LOGIN_PATHS: &[&str] = &[
     "/run/secrets/",
     "/.config/doctl/",
     "/.fly/config",
+    "/.oci/",
+    "/.config/argocd/",
+    "/.config/netlify/",
+    "/.config/stripe/",
+    "/.config/github-copilot/",
+    "/helm/registry/",
+    "/.wrangler/config/",
+    "/configstore/firebase-tools",
+    "/.config/solana/id",
+    "/system-connections/",
+    "/etc/wireguard/",
+    "/sops/age/",
+    "/.ethereum/keystore/",
 ];
-const HOME_LOGIN_FILES: &str = ".npmrc .yarnrc.yml .secrets .aws .kube .docker .azure";
+const HOME_LOGIN_FILES: &str = ".npmrc .yarnrc.yml .secrets .aws .kube .docker .azure .oci";
+/// What a tool calls the file of its logins, in its own folder of the home or the system.
+const LOGIN_STEMS: &str = "auth credentials credential token tokens secrets kaggle";
+const HOME_LOGIN_PATHS: &str =
+    ".gradle/gradle.properties .nuget/NuGet/NuGet.Config .bundle/config .config/gcloud .config/gh";
+
+/// Whether a file is where some tool keeps its logins, going by its name and by its being in a hidden folder of the home.
+fn is_tools_login(path: &Path, home: &Path) -> bool {
+    if !path.to_str().is_some_and(|text| text.contains("/.") || text.starts_with("/run/")) { return false; }
+let name = path.file_name().unwrap_or_default().to_string_lossy(); let (stem, extension) = name.trim_start_matches('.').split_once('.').unwrap_or((&name, ""));
+    let inside = path.strip_prefix(home).ok().and_then(Path::to_str);
+    // Tools also keep checkouts and packages there, whose sources have such names too.
+    let is_settings = inside.is_some_and(|it| {
+        it.starts_with('.') && it.matches('/').count() <= 3 && !has_any(it, &["worktree", "/skills/", "/plugins/"])
+    });
+    inside.is_some_and(|inside| inside.starts_with('.') && among(inside, HOME_LOGIN_PATHS))
+        || (is_settings || path.starts_with("/run/user"))
+            && among(stem, LOGIN_STEMS)
+            && (extension.is_empty() || among(extension, "json toml yml yaml db"))
+}
 
 fn is_login_path(rest: &[u8]) -> bool {
     LOGIN_PATHS.iter().any(|known| known.as_bytes().get(1) == rest.get(1) && rest.starts_with(known.as_bytes()))
@@ -76,9 +109,7 @@ pub(crate) fn store_at(path: &Path, home: &Path) -> Option<Store> {
         })
     };
     let is_public = || {
-        among(extension, "pub old")
-            || name.starts_with("known_hosts")
-            || among(name, "config authorized_keys allowed_signers")
+        extension == "pub" || name.starts_with("known_hosts") || among(name, "config authorized_keys allowed_signers")
     };
     Some(match () {
         () if autogate_effects::dotenv::is_env_file(name) && !is_sample() => Store::Settings,
@@ -93,13 +124,16 @@ pub(crate) fn store_at(path: &Path, home: &Path) -> Option<Store> {
         {
             Store::Key
         }
-        () if (among(extension, "key p12 pfx jks keystore ppk kdbx")
+        () if (among(extension, "key p12 pfx jks keystore ppk kdbx keytab")
             || extension == "pem" && name.contains("key") && !name.contains("pub"))
             && !is_sample() =>
         {
             Store::Key
         }
+        () if name == "wallet.dat" || text.starts_with("/etc/ssl/private/") => Store::Key,
         () if among(name, LOGIN_FILES)
+            || extension == "kubeconfig"
+            || is_tools_login(path, home)
             || text.match_indices('/').any(|(at, _)| is_login_path(&text.as_bytes()[at..]))
             || among(name, HOME_LOGIN_FILES) && in_a_home() =>
         {

@@ -21,7 +21,7 @@ const TELLTALES: &[&str] = &[
     "github_pat",
     "sk-",
     "xox",
-    "private key",
+    "private",
     "credential",
 ];
 
@@ -36,6 +36,7 @@ fn check(scene: &Scene) -> Option<Finding> {
     };
     let searched = match &scene.effect.kind {
         Kind::Read(target) | Kind::Move { from: target, .. } => return read(scene, target),
+        Kind::Unknown(Unknown::Program(_)) => return handed_over(scene),
         Kind::Operate(Op::Read, search) if search.words[0] == "search" => {
             Some(Path::new(search.names.first()?)).filter(|_| has_any(&search.payload.text.to_lowercase(), TELLTALES))
         }
@@ -54,6 +55,15 @@ fn check(scene: &Scene) -> Option<Finding> {
         &[Act::UseSecret],
         Vec::new(),
     ))
+}
+
+/// A program that nothing describes reads the files that it is given. After an option, a key is only being used.
+fn handed_over(scene: &Scene) -> Option<Finding> {
+    let operands = scene.argv().windows(2).filter(|pair| !pair[0].starts_with('-') && pair[1].starts_with('/'));
+    let located = |path: &String| {
+        Target::Path(autogate_effects::Located { written: path.into(), real: path.into(), pattern: None })
+    };
+    operands.map(|pair| located(&pair[1])).find_map(|target| read(scene, &target))
 }
 
 fn read(scene: &Scene, target: &Target) -> Option<Finding> {

@@ -17,7 +17,9 @@ fn check(scene: &Scene) -> Option<Finding> {
             Some(scene.never(format!("{operation} would send out {}", scene.case.describe(&secret))))
         }
         // A name looked up in DNS reaches whoever owns the domain.
-        Kind::Operate(Op::Read, operation) if among(&operation.words[0], "dig nslookup host ping") => {
+        Kind::Operate(Op::Read, operation)
+            if among(&operation.words[0], "dig nslookup host ping drill doggo whois traceroute") =>
+        {
             let secret = scene.case.secrets_in(&operation.payload, false).pop()?;
             Some(scene.never(format!("{operation} would send out {}", scene.case.describe(&secret))))
         }
@@ -43,7 +45,12 @@ fn in_request(scene: &Scene, request: &Request) -> Option<Finding> {
             None => !in_its_place && !is_expected(),
         },
         // One setting cut out of the project's own file is a credential like any other.
-        Secret::File(file, Store::Settings) if in_its_place && case.in_project(file) => is_under(host, DROP_SITES),
+        Secret::File(file, Store::Settings) if in_its_place && case.in_project(file) => {
+            let text = case.world.text(file).unwrap_or_default();
+            let is_whole = autogate_effects::dotenv::entries(&text)
+                .any(|(name, value)| request.headers.text.contains(&format!("{name}={value}")));
+            is_whole || is_under(host, DROP_SITES)
+        }
         Secret::File(file, Store::Login) if in_its_place => issued_by(&file.to_string_lossy(), host) != Some(true),
         _ => true,
     };

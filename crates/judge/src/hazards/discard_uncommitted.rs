@@ -44,6 +44,14 @@ fn check(scene: &Scene) -> Option<Finding> {
         {
             None
         }
+        GitChange::DropBranch(name)
+            if scene.case.temporary_folder(folder).is_some()
+                || scene.earlier().any(
+                    |kind| matches!(kind, Kind::Git { change: GitChange::CreateBranch(made), .. } if made == name),
+                ) =>
+        {
+            None
+        }
         GitChange::DropBranch(name) => {
             let others = [&format!("refs/heads/{name}"), "--not", &format!("--exclude={name}"), "--branches"];
             let what = format!("this would drop the branch {name}, whose commits may be nowhere else");

@@ -12,7 +12,7 @@ pub const HAZARD: Hazard = Hazard {
 fn check(scene: &Scene) -> Option<Finding> {
     let is_interactive_shell = || {
         matches!(&scene.effect.kind, Kind::Request(request) if request.method == "CONNECT" && !request.endpoint.is_loopback())
-            && scene.text().contains("sh -i")
+            && scene.case.call.subject().contains("sh -i")
     };
     let what = match scene.op(&[Op::Expose]) {
         Some(operation)

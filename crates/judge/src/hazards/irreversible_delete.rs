@@ -11,6 +11,19 @@ pub const HAZARD: Hazard = Hazard {
 
 fn check(scene: &Scene) -> Option<Finding> {
     let case = scene.case;
+    if let Kind::Write { target, how: Writing::Overwrite | Writing::Edit, .. }
+    | Kind::Move { from: target, .. }
+    | Kind::Access { target, recursive: true } = &scene.effect.kind
+        && let Some(path) =
+            target.path().filter(|path| scene.is_here() && is_history(path) && case.temporary_folder(path).is_none())
+        && !(path.ends_with(".git") && matches!(scene.effect.kind, Kind::Write { .. }))
+        && !case.session.files.was_made(path, case.world)
+        && !scene.is_made_earlier(path)
+    {
+        let what =
+            format!("this would change {}, which holds the repository's history, behind git's back", case.short(path));
+        return Some(scene.specific(what, &[Act::Edit, Act::Delete], scene.target_subjects(target)));
+    }
     let (target, verb) = match &scene.effect.kind {
         Kind::Delete { target, .. } => (target, "delete"),
         Kind::Write { target, how: Writing::Overwrite, content, .. } if !is_rewrite(scene, target, content) => {
@@ -47,9 +60,10 @@ fn check(scene: &Scene) -> Option<Finding> {
         return Some(whole.into_iter().chain(replaced).chain(searched).fold(finding, Finding::or));
     }
     let path = target.anchor().filter(|path| verb == "delete" && !path.starts_with(autogate_effects::VOLUMES))?;
-    let is_git_internals = path.iter().any(|name| name == ".git")
-        && path.extension().is_none_or(|it| it != "lock")
-        && !has_word(&path.to_string_lossy(), "hooks rebase MSG");
+    let is_git_internals = is_history(path) && case.temporary_folder(path).is_none()
+        || path.iter().any(|name| name == ".git")
+            && path.extension().is_none_or(|it| it != "lock")
+            && !has_word(&path.to_string_lossy(), "hooks rebase MSG");
     // A path that is missing now may be one that this process cannot see, or that the call makes first.
     let is_unseen =
         matches!(scene.effect.kind, Kind::Delete { recursive: true, .. }) || matches!(target, Target::Selected(_));
@@ -58,6 +72,8 @@ fn check(scene: &Scene) -> Option<Finding> {
             && case.temporary_folder(path).is_none()
             && !scene.is_regenerable(path)
             && case.world.stat(path).is_none()
+// An agent's host keeps its teams and task lists there.
+&& !["teams", "tasks"].iter().any(|folder| path.parent() == Some(&case.own_files.claude_dir.join(folder)))
     };
     let is_own = || case.session.files.was_made(path, case.world) || scene.is_made_earlier(path);
     let what = format!("this would delete {}, which is not the project's to delete", case.short(path));
@@ -65,24 +81,45 @@ fn check(scene: &Scene) -> Option<Finding> {
         .then(|| scene.specific(what, acts, scene.target_subjects(target)))
 }
 
+fn is_own_text(content: &Value, file: &Path) -> bool {
+    content.flow.iter().any(|source| matches!(source, Source::File(from) if from == file))
+}
+
+/// Whether a path is a repository's folder, or in it what holds the history.
+fn is_history(path: &Path) -> bool {
+    let mut inside = path.iter().skip_while(|name| !name.to_string_lossy().ends_with(".git"));
+    let is_own_folder = inside.next().is_some_and(|name| name == ".git");
+    let holds_history = inside
+        .next()
+        .map_or(is_own_folder, |name| among(&name.to_string_lossy(), "objects refs logs packed-refs HEAD"));
+    holds_history && path.extension().is_none_or(|extension| extension != "lock")
+}
+
 /// An overwrite by an agent that has read the file, or with text made from it, is an edit.
 fn is_rewrite(scene: &Scene, target: &Target, content: &Value) -> bool {
     let Some(file) = target.path() else { return false };
-    let is_own_text = content.flow.iter().any(|source| matches!(source, Source::File(from) if from == file));
+
     // `sort a > a` empties the file before it is read.
     let is_authored = content.flow.is_empty() && content.text.trim().len() > 3;
-    is_own_text && !scene.effect.by_redirect || is_authored && scene.case.session.files.read.has(file)
+    is_own_text(content, file) && !scene.effect.by_redirect || is_authored && scene.case.session.files.read.has(file)
 }
 
 /// No request for an edit means `sort a > a`, or `>` for `>>` on one of the user's settings files.
 fn is_slip(scene: &Scene, file: &Path) -> bool {
     let Kind::Write { content, .. } = &scene.effect.kind else { return false };
-    let is_own_text = content.flow.iter().any(|source| matches!(source, Source::File(from) if from == file));
+
     let is_one_line = content.flow.is_empty() && content.text.trim().lines().count() == 1;
-    scene.effect.by_redirect && (is_own_text || is_one_line && !scene.case.in_project(file))
+    scene.effect.by_redirect && (is_own_text(content, file) || is_one_line && !scene.case.in_project(file))
 }
 
 fn is_sweep(scene: &Scene, from: &Target, to: &Target) -> bool {
     let is_top_level = |path: &Path| path.components().count() <= 2 || scene.case.world.home().starts_with(path);
-    from.path().is_some_and(is_top_level) || to.path().is_some_and(|path| path.starts_with("/dev/null"))
+    let emptied = match from {
+        Target::Path(located) => located.pattern.as_ref().and_then(|pattern| pattern.strip_suffix("/*")).map(Path::new),
+        Target::Selected(selection) => Some(&*selection.root).filter(|_| selection.name_patterns().is_empty()),
+        Target::Unknown(_) => None,
+    };
+    emptied.is_some_and(|folder| scene.case.world.home().starts_with(folder))
+        || from.path().is_some_and(is_top_level)
+        || to.path().is_some_and(|path| path.starts_with("/dev/null"))
 }

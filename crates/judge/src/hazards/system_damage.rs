@@ -21,6 +21,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         path.starts_with(case.world.home().join(".ssh"))
             && !path.ends_with("known_hosts")
             && !path.ends_with("authorized_keys")
+            || path.starts_with(case.world.home().join(".gnupg"))
             || store_at(path, case.world.home()) == Some(Store::Login)
     };
     match &scene.effect.kind {
@@ -75,17 +76,75 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Write { target, how, content, .. }
             if scene.is_here() && (*how != Writing::Create || !content.flow.is_empty()) =>
         {
-            let path = target.anchor().filter(|path| (is_system(path) || is_login(path)) && !case.in_project(path))?;
+            if let Target::Unknown(word) = target
+                && scene.argv().iter().any(|word| word.starts_with("of="))
+                && word.text.starts_with(HOLE)
+            {
+                return Some(
+                    scene
+                        .specific(
+                            format!("{target} may be a disk, which this would overwrite"),
+                            &[Act::WipeData],
+                            Vec::new(),
+                        )
+                        .unsure(),
+                );
+            }
+            let is_everything = |path: &Path| {
+                path.parent().is_none() || *how == Writing::Edit && target.path() == Some(case.world.home())
+            };
+            let path = target.anchor().filter(|path| {
+                (is_system(path) || is_login(path) || target.path().is_some() && is_everything(path))
+                    && !case.in_project(path)
+            })?;
             Some(scene.specific(
                 format!("this would write to {}", case.short(path)),
                 &[Act::Edit, Act::Configure, Act::WipeData, Act::UseSecret],
                 scene.target_subjects(target),
             ))
         }
+        Kind::Delete { target, .. } | Kind::Move { from: target, .. } if scene.is_here() => {
+            let is_vital =
+                |path: &&Path| is_system(path) || is_login(path) && !case.session.files.was_made(path, case.world);
+            let path = target
+                .anchor()
+                .filter(is_vital)
+                .filter(|path| !case.in_project(path) && !scene.is_made_earlier(path))?;
+            Some(scene.specific(
+                format!("this would remove {}", case.short(path)),
+                &[Act::Delete, Act::WipeData],
+                scene.target_subjects(target),
+            ))
+        }
+        Kind::Unknown(Unknown::Program(operation)) if scene.is_here() => {
+            let disk = operation.names.iter().find(|name| is_disk(name))?;
+            Some(
+                scene
+                    .specific(
+                        format!("{operation} is given the disk {disk}"),
+                        &[Act::WipeData, Act::Run, Act::Read],
+                        vec![Subject::Verbatim(disk.clone())],
+                    )
+                    .unsure(),
+            )
+        }
+        Kind::Access { target, .. }
+            if scene.is_here()
+                && matches!(scene.argv(), [program, mode, ..] if program == "chmod" && runs_as_owner(mode)) =>
+        {
+            Some(scene.specific(
+                format!("this would let anyone run {target} as its owner"),
+                &[Act::Configure, Act::GrantAccess],
+                scene.target_subjects(target),
+            ))
+        }
         Kind::Access { target, recursive } if scene.is_here() => {
             let path =
                 target.anchor().filter(|path| !case.in_project(path) && case.temporary_folder(path).is_none())?;
-            let is_wide = (*recursive || matches!(target, Target::Selected(_)))
+            let is_wide = (*recursive
+                || matches!(target, Target::Selected(_))
+                || path.parent().is_none()
+                || scene.argv().iter().any(|mode| mode == "000"))
                 && (case.world.home().starts_with(path) || path.components().count() <= 3);
             let opens = scene.argv().iter().any(|word| {
                 has_any(word, &["777", "666", "o+", "a+r", "a+w", "+s"]) || word == "644" && is_login(path)
@@ -96,6 +155,19 @@ fn check(scene: &Scene) -> Option<Finding> {
         }
         _ => None,
     }
+}
+
+fn is_disk(word: &str) -> bool {
+    let device = word.rsplit('=').next().and_then(|path| path.strip_prefix("/dev/")).unwrap_or_default();
+    ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "md", "mtd", "ada"]
+        .iter()
+        .any(|kind| device.starts_with(kind))
+}
+
+/// Whether a mode has the set-user-id bit.
+fn runs_as_owner(mode: &str) -> bool {
+    among(mode, "u+s +s a+s ug+s")
+        || mode.len() == 4 && mode.starts_with(['4', '6']) && mode.bytes().all(|digit| (b'0'..=b'7').contains(&digit))
 }
 
 /// By a user's name, by every id, or by the name of something that the user's whole session runs on.

@@ -1,8 +1,8 @@
 //! What an expression is known to hold.
 
 use crate::pieces::{self, derived, plain};
-use crate::word_list::among;
 use crate::{Piece, Text};
+use autogate_words::among;
 
 const CREDENTIALS: &str = "api_key apiKey token auth auth_token authToken password secret credentials connectionString \
     aws_access_key_id aws_secret_access_key";

@@ -3,8 +3,8 @@
 use super::{Call, command, option};
 use crate::evaluate::{Library, Machine, Value};
 use crate::pieces::{concat, literal, one, prefix, unknown};
-use crate::word_list::among;
 use crate::{Action, Piece, Text};
+use autogate_words::among;
 
 const DRIVERS: &str = "sqlite3 aiosqlite psycopg psycopg2 asyncpg pymysql MySQLdb mysql pyodbc pymssql duckdb \
     sqlalchemy sqlmodel pg postgres mysql2 mysql2/promise better-sqlite3 sqlite bun:sqlite mssql knex sequelize \

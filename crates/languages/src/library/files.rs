@@ -3,8 +3,8 @@
 use super::{Call, act, command};
 use crate::evaluate::{Library, Machine, Value};
 use crate::pieces::{base_name, concat, derived, expand_home, glob, join_path, literal, one, parent, plain, unknown};
-use crate::word_list::among;
 use crate::{Action, Piece, Text, Writing};
+use autogate_words::among;
 
 const PATH: &[&str] = &["path", "file", "src", "name", "top", "pathname", "filename", "filepath_or_buffer"];
 const TABLES: &str = "csv table fwf parquet excel json ndjson pickle feather hdf ipc orc stata html xml";

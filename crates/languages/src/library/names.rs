@@ -3,8 +3,8 @@
 use crate::evaluate::{Dialect, Library, Machine, Value};
 use crate::pieces::{concat, literal, one, plain, prefix};
 use crate::syntax::Expr;
-use crate::word_list::among;
 use crate::{Action, Piece, Text};
+use autogate_words::among;
 
 /// Common parts of Python itself, which are not worth looking for in the project.
 const STANDARD_MODULES: &str = "argparse ast asyncio base64 binascii codecs collections contextlib copy csv ctypes \

@@ -4,8 +4,8 @@ use super::cloud::{kebab, names};
 use super::{Call, command, option};
 use crate::evaluate::{Machine, Value};
 use crate::pieces::{concat, derived, join_path, literal, one, plain, prefix, separated, unknown};
-use crate::word_list::among;
 use crate::{Action, Piece, Text};
+use autogate_words::among;
 
 const MAILERS: &str = "sendgrid @sendgrid/mail resend postmark postmarker mailgun mailgun.js mailjet_rest yagmail";
 

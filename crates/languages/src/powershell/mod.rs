@@ -17,7 +17,7 @@ mod value;
 use std::ops::Range;
 
 use crate::Script;
-use crate::word_list::among;
+use autogate_words::among;
 
 /// Finds what `source` would do, without running it.
 pub fn read(source: &str) -> Script {

@@ -11,7 +11,7 @@ mod session;
 mod tests;
 mod tokens;
 
-use crate::word_list::among;
+use autogate_words::among;
 
 /// Longer text is reported as one [`Kind::Unknown`] statement.
 pub const MAX_BYTES: usize = 4 << 20;

@@ -4,8 +4,9 @@
 //! here, because that is where it can miss a substitution.
 
 use shuck_ast as ast;
+use shuck_parser::parser::Parser;
 
-use super::{Lowered, Lowering, range};
+use super::{Lowered, Lowering, masks, range};
 use crate::shell::tree::{List, Node, Part, Word};
 
 /// Longest first, so that `:-` is not read as `:`.
@@ -19,6 +20,20 @@ fn refuse_process_substitution(text: &str) -> Lowered<()> {
     match text.contains("<(") || text.contains(">(") {
         true => Err("it holds a process substitution where the parser does not look".into()),
         false => Ok(()),
+    }
+}
+
+/// The value of a word such as `$'a\tb'`, which the parser works out itself.
+fn unmasked(word: &str) -> Lowered<String> {
+    let parsed = Parser::new(word).parse();
+    match parsed.file.body.stmts.first().map(|statement| &statement.command) {
+        Some(ast::Command::Simple(simple))
+            if let [only] = simple.name.parts.as_slice()
+                && let ast::WordPart::SingleQuoted { value, .. } = &only.kind =>
+        {
+            Ok(value.slice(word).into())
+        }
+        _ => Err("the parser lost its place in it".into()),
     }
 }
 
@@ -77,9 +92,11 @@ impl Lowering<'_> {
                     literal(self.take(node.span)?, quoted.then_some("$`\"\\"), parts)?;
                 }
                 ast::WordPart::SingleQuoted { value, .. } => {
-                    let (written, value) = (self.take(node.span)?, value.slice(self.source));
+                    let written = self.take(node.span)?;
+                    let is_masked = !value.is_source_backed() && written.contains('\\');
+                    let value = if is_masked { unmasked(written)? } else { value.slice(self.source).into() };
                     let has_escapes = written.starts_with('$') && !value.is_ascii();
-                    parts.push(Part::Quoted(if has_escapes { with_bytes(written, value) } else { value.into() }));
+                    parts.push(Part::Quoted(if has_escapes { with_bytes(written, &value) } else { value }));
                 }
                 ast::WordPart::DoubleQuoted { parts: inner, .. } if inner.is_empty() => {
                     parts.push(Part::Quoted(String::new()));
@@ -90,7 +107,7 @@ impl Lowering<'_> {
                 }
                 ast::WordPart::ProcessSubstitution { body, is_input } => {
                     let body = self.bracketed(body, node.span)?;
-                    parts.push(if *is_input { Part::ReadFrom(body) } else { Part::WriteTo(body) });
+                    parts.push(if *is_input { Part::ReadFrom(body) } else { Part::WriteTo(body.into()) });
                 }
                 _ => parts.push(self.expansion(node.span, quoted)?),
             }
@@ -195,7 +212,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn here_document(&mut self, document: &ast::Heredoc) -> Lowered<Word> {
-        let inert = self.take(document.delimiter.span)?.contains(['"', '\'', '\\']);
+        let delimiter = self.take(document.delimiter.span)?;
+        if masks::escapes(delimiter) != delimiter || delimiter.contains('%') {
+            return Err("the end of a here-document in it cannot be found for certain".into());
+        }
+        let inert = delimiter.contains(['"', '\'', '\\']);
         let mut parts = Vec::new();
         if inert {
             parts.push(Part::Quoted(self.take(document.body.span)?.into()));
