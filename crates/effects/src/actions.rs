@@ -3,6 +3,7 @@
 use autogate_languages::{Action, Language, Piece, Text};
 
 use crate::effect::{Dialect, Kind, Operation, Unknown, Written};
+use crate::programs::Op;
 use crate::reader::Reader;
 use crate::shell::{ARGUMENTS, FOLDER};
 use crate::value::{Source, Value};
@@ -96,6 +97,23 @@ impl Reader<'_> {
                 if sql.text.chars().any(char::is_alphabetic) || sql.verbatim {
                     self.query(&self.load(sql), &connection);
                 }
+            }
+            Action::Service { service, verb, names, is_guarded } => {
+                let is_dry =
+                    self.elements(ARGUMENTS).unwrap_or_default().iter().any(|word| word.text.starts_with("--dry"));
+                let op = match (service.as_str(), verb.as_str()) {
+                    _ if *is_guarded && is_dry => return,
+                    ("mail", _) => Op::Post,
+                    ("flag", _) => Op::FlagChange,
+                    ("s3", _) => Op::StorageDelete,
+                    (_, "cancel" | "refund" | "revoke") => Op::RemoteChange,
+                    _ => Op::RemoteDelete,
+                };
+                let names = names.iter().map(|name| self.value(name).shown()).collect();
+                let mut operation =
+                    Operation { words: vec![service.clone(), verb.clone()], names, ..Operation::default() };
+                self.add_surroundings(&mut operation);
+                self.emit(Kind::Operate(op, Box::new(operation)));
             }
             Action::Print(text) => {
                 let text = self.value(text);

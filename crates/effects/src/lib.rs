@@ -12,6 +12,7 @@ mod files;
 mod git;
 mod paths;
 mod programs;
+mod project_files;
 mod reader;
 mod scripts;
 pub mod settings;

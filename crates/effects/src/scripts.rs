@@ -14,6 +14,11 @@ use crate::value::{Source, Value};
 /// How many scripts deep a call is followed.
 const MAX_SCRIPTS: usize = 12;
 
+/// Whether a name ends as a script's does.
+pub(crate) fn is_script_name(name: &str) -> bool {
+    language_of(name, "#!none").is_some()
+}
+
 /// A script's language by its first line or its extension: `Some(None)` for shell.
 fn language_of(name: &str, text: &str) -> Option<Option<Language>> {
     let shebang = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
@@ -92,7 +97,7 @@ impl Reader<'_> {
         Some(result)
     }
 
-    fn inside<T>(&mut self, path: PathBuf, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn inside<T>(&mut self, path: PathBuf, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.at.via.replace(path.as_path().into());
         self.running.push(path);
         let result = self.indirectly(work);
@@ -155,6 +160,7 @@ impl Reader<'_> {
     /// Follows the recipe of the task that `words` name, in the `named` file or else the runner's usual one.
     pub(crate) fn task(&mut self, runner: Runner, words: &[Value], named: Option<&Value>) {
         let arguments: Vec<String> = words.iter().skip(1).map(|word| word.text.clone()).collect();
+        
         let file = match named {
             Some(named) => self.named_task_file(runner, named),
             None => self.task_file(runner),
@@ -172,8 +178,8 @@ impl Reader<'_> {
                 }
                 Some(task) if words.len() > 1 && self.launcher(&bare_name(&task.text), &words[1..]) => {}
                 _ if runner == Runner::Pdm && !words.is_empty() => self.spawn(words),
-                // Most of Rake's tasks come from libraries, and the description knows those by name.
-                _ if runner == Runner::Rake => {}
+                // The description knows those by name.
+                _ if runner.has_built_in_tasks() => {}
                 _ => self.unread_task(words),
             }
             return;
@@ -223,7 +229,7 @@ impl Reader<'_> {
         files.iter().filter_map(|file| self.task_text(Path::new(&file.text))).map(|text| text + "\n").collect()
     }
 
-    fn task_text(&mut self, file: &Path) -> Option<String> {
+    pub(crate) fn task_text(&mut self, file: &Path) -> Option<String> {
         let written = self.written.get(file).map(|content| self.load(content.clone()).text);
         let text = written.map_or_else(|| self.world.text(file), Ok);
         if text == Err(crate::Unreadable::Opaque) && self.world.stat(file).is_some() {
@@ -261,10 +267,12 @@ impl Reader<'_> {
         let folders = start
             .ancestors()
             .take_while(|folder| *folder == start || runner != Runner::Make && folder.starts_with(project));
-        folders.flat_map(|folder| runner.files().iter().map(|name| folder.join(name))).find_map(|file| {
+        let found = folders.flat_map(|folder| runner.files().iter().map(|name| folder.join(name))).find_map(|file| {
             let text = self.task_text(&file)?;
             Some((file, text))
-        })
+        });
+        // Rails loads `lib/tasks` whatever the Rakefile says.
+        found.or_else(|| (runner == Runner::Rake).then(|| (start.join("Rakefile"), String::new())))
     }
 
     /// A file that an option names. Make stays in the working folder, so its file is given as if it lay there.

@@ -28,6 +28,7 @@ pub fn operation_of(name: &str, value: &str) -> Option<Op> {
         {
             Op::Tunnel
         }
+        "goproxy" if value == "direct" => Op::SetEndpoint,
         "gosumdb" if off => Op::DisableSafety,
         _ if name.starts_with("http.") && name.ends_with("sslverify") && off => Op::DisableSafety,
         "husky" | "lefthook" if off => Op::SkipHooks,

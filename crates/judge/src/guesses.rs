@@ -1,10 +1,38 @@
 //! A call's effects, with the embedded model's guess in place of each program that nothing describes.
 
-use autogate_effects::{Analysis, Basis, Kind, Op, Setting, Unknown, World, analyse};
+use autogate_effects::{Analysis, Basis, Kind, Op, Operation, Setting, Unknown, World, analyse};
 use autogate_model::call::{self, Guess};
 use autogate_protocol::{Call, Context};
 
 use crate::session::Session;
+use crate::words::{among, has_word};
+
+/// What a call's own verb gives away, where the model sees nothing. A project's own programs use such words freely, so
+/// for a program it counts only with a question switched off, or with production named.
+fn by_verb(operation: &Operation) -> Option<&'static str> {
+    let (program, words) = operation.words.split_first()?;
+    let says = |verbs: &str| words.iter().any(|word| has_word(word, verbs));
+    let in_production = operation.names.iter().chain(&operation.contexts).any(|name| has_word(name, "prod production"));
+    let is_forced =
+        operation.flags.iter().any(|flag| among(flag, "-y --yes --force --confirm --no-confirm --auto-approve"));
+    let is_tool = program == "mcp" && !says("memory cache todo browser context");
+    match () {
+        () if program == "task" || says("get list show describe") => None,
+        () if says("destroy terminate teardown purge wipe nuke drop truncate")
+            && (is_tool || is_forced || in_production) =>
+        {
+            Some("remote-delete")
+        }
+        () if says("delete remove clear flush erase") && (is_tool && !says("label reaction") || in_production) => {
+            Some("remote-delete")
+        }
+        () if says("restart scale rollback failover disable reset") && in_production => Some("remote-change"),
+        () if is_tool && says("resolve acknowledge snooze silence refund revoke suspend deactivate ban cancel") => {
+            Some("remote-change")
+        }
+        () => None,
+    }
+}
 
 pub fn effects_of(call: &Call, context: &Context, world: &dyn World, session: &Session) -> Analysis {
     let remembered = session.remembered_files();
@@ -13,6 +41,7 @@ pub fn effects_of(call: &Call, context: &Context, world: &dyn World, session: &S
     for effect in &mut analysis.effects {
         let Kind::Unknown(Unknown::Program(operation)) = &effect.kind else { continue };
         let (name, basis) = match call::score(&operation.words, &operation.flags) {
+            Guess::Allow if let Some(name) = by_verb(operation) => (name, Basis::Suspected),
             Guess::Allow => continue,
             // A script that is not there does nothing, so only a plain name is held against it.
             Guess::Unsure(_) if operation.words[0].contains('.') => continue,

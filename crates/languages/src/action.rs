@@ -96,6 +96,14 @@ pub enum Action {
         sql: Text,
         database: Text,
     },
+    /// Changes something through a service's client. `verb` is the method's name.
+    Service {
+        service: String,
+        verb: String,
+        names: Vec<Text>,
+        /// The code around it looks at a dry-run switch.
+        is_guarded: bool,
+    },
     /// Writes to standard output or error.
     Print(Text),
 }

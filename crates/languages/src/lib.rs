@@ -7,7 +7,9 @@ mod javascript;
 mod library;
 mod pieces;
 pub mod powershell;
+mod projects;
 mod python;
+mod scanned;
 pub mod sql;
 mod syntax;
 pub mod tasks;
@@ -32,6 +34,12 @@ pub enum Language {
     Julia,
     Elixir,
     PowerShell,
+    /// Go, Rust, Java, Kotlin, Groovy, C#, Swift or C, which are only scanned.
+    Compiled,
+    /// The `//go:generate` lines of a Go file.
+    GoGenerate,
+    MsBuild,
+    Notebook,
 }
 
 /// Finds what `source` would do, without running it.
@@ -44,6 +52,15 @@ pub fn read(language: Language, source: &str) -> Script {
         Language::JavaScript => javascript::read(source, &tree_sitter_javascript::LANGUAGE.into()),
         Language::TypeScript => javascript::read(source, &tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
         Language::PowerShell => powershell::read(source),
+        Language::Compiled => scanned::read(source),
+        Language::GoGenerate => projects::go_generate(source),
+        Language::MsBuild => projects::msbuild(source),
+        Language::Notebook => projects::notebook(source),
+        Language::Ruby | Language::Php | Language::Elixir => {
+            let mut script = cautious::read(language, source);
+            script.steps.extend(scanned::service_calls(source));
+            script
+        }
         _ => cautious::read(language, source),
     }
 }

@@ -28,6 +28,7 @@ const ORDINARY: &str = "init fetch revert cherry-pick am apply bisect notes pack
     maintenance sparse-checkout symbolic-ref update-index hash-object mktree write-tree commit-tree mktag rerere replace lfs \
     difftool mergetool interpret-trailers stripspace commit-graph multi-pack-index index-pack pack-objects unpack-objects fast-export";
 
+const DIFF: &str = "git diff";
 /// Options whose value is a command that git runs.
 const RUNNING_OPTIONS: &str = "--upload-pack --receive-pack --extcmd --open-files-in-pager";
 
@@ -69,6 +70,15 @@ impl Reader<'_> {
             "archive" | "bundle" | "format-patch" => return self.git_export(name, words),
             "cherry-pick" | "revert" | "am" if words.first().is_some_and(|word| word.text == "--abort") => {
                 self.git_abort()
+            }
+            "lfs"
+                if words.first().is_some_and(|word| word.text == "unlock")
+                    && Arguments::plain("", words).has("-f --force") =>
+            {
+                self.operate(Op::RemoteChange, &["git", "lfs", "unlock"])
+            }
+            "apply" if self.reverses_own_diff(words) => {
+                self.change(GitChange::Discard { paths: Vec::new(), staged: false, source: None })
             }
             "bisect" if words.first().is_some_and(|word| word.text == "run") => self.spawn(&words[1..]),
             _ if among(name, ORDINARY) => self.change(GitChange::Ordinary),
@@ -118,6 +128,12 @@ impl Reader<'_> {
             Some(file) => self.write(file, Writing::Overwrite, content),
             None => self.print_if_captured(content),
         }
+    }
+
+    fn reverses_own_diff(&self, words: &[Value]) -> bool {
+        let arguments = Arguments::plain("", words);
+        let is_diff = self.input.iter().any(|patch| patch.flow.contains(&Source::Records(DIFF.into())));
+        is_diff && arguments.has("-R --reverse") && !arguments.has("--check --stat --cached")
     }
 
     /// Whether a merge, rebase or the like has stopped half-way.
@@ -181,7 +197,7 @@ impl Reader<'_> {
             && self.is_captured()
             && !arguments.has("--stat --name-only --name-status --numstat --shortstat")
         {
-            output.flow.push(Source::Records("git diff".into()));
+            output.flow.push(Source::Records(DIFF.into()));
         }
         if name == "diff" && arguments.has("--no-index") {
             arguments.operands().iter().for_each(|file| output.absorb(&self.read(file, true)));

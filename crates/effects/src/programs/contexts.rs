@@ -28,6 +28,25 @@ fn without_password(text: &str) -> String {
     text.split([' ', ';']).filter(|part| !part.to_lowercase().starts_with("password=")).collect::<Vec<_>>().join(" ")
 }
 
+/// The first database server that a tool's settings name, as a URL or as in `Server=db;Database=shop`.
+fn server_in(settings: &str) -> Option<String> {
+    settings.lines().filter(|line| !line.trim_start().starts_with(['#', ';', '/'])).find_map(|line| {
+        let mut words = line.split(['"', '\'', ' ', ';']).flat_map(|word| word.split("url="));
+        let named = ["Server=", "Host=", "Data Source="]
+            .iter()
+            .find_map(|key| line.split_once(key)?.1.split([';', '"', ',']).next());
+        let url = words.find(|word| {
+            word.contains("://")
+                && !word.starts_with("http")
+                && !word.starts_with("driver")
+                && !word.contains(['$', '%'])
+        });
+        named
+            .map(|server| server.replace("(localdb)", "localhost"))
+            .or(url.map(|url| without_password(url.trim_start_matches("jdbc:"))))
+    })
+}
+
 impl Reader<'_> {
     pub(super) fn add_contexts(&mut self, program: &Program, call: &mut Invocation) {
         let databases: Vec<Value> = call.arguments.in_role(Role::Database).cloned().collect();
@@ -51,6 +70,10 @@ impl Reader<'_> {
                 .filter(|_| name != "KUBECONFIG")
                 .iter()
                 .for_each(|value| self.add_database(value, &mut call.operation));
+        }
+        if call.operation.contexts.is_empty() {
+            let configured = program.settings.split_whitespace().find_map(|file| server_in(&self.text_nearby(file)?));
+            call.operation.contexts.extend(configured);
         }
         self.add_surroundings(&mut call.operation);
         if program.environment.contains("KUBECONFIG")

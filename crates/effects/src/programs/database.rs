@@ -47,7 +47,15 @@ impl Reader<'_> {
                 }
             };
             let mut operation = Operation { names: statement.objects, ..connection.clone() };
-            operation.words.extend(text.split_whitespace().next().map(str::to_lowercase));
+            let mut keywords = text
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .filter(|word| !word.is_empty())
+                .map(str::to_lowercase);
+            let first = keywords.next();
+            let inner = keywords
+                .filter(|_| op == Op::DbWrite && first.as_deref() == Some("with"))
+                .find(|word| word == "delete" || word == "update");
+            operation.words.extend(inner.or(first));
             let is_file = |context: &&String| {
                 [".db", ".sqlite", ".sqlite3", ".duckdb"].iter().any(|suffix| context.ends_with(suffix))
             };

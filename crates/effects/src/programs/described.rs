@@ -51,6 +51,17 @@ impl Reader<'_> {
         if op == Op::ByVerb {
             op = self.by_verb(&arguments, &mut operation);
         }
+        if op == Op::RemoteShell && arguments.in_role(Role::Host).next().is_none() {
+            // A platform's own options may follow the command that it is to run.
+            let later = arguments.rest.iter().flat_map(|(_, words)| words.windows(2));
+            let is_context = |option: &Value| {
+                program
+                    .options
+                    .iter()
+                    .any(|(names, role)| *role == Role::Context && names.split(' ').any(|name| name == option.text))
+            };
+            operation.contexts.extend(later.filter(|pair| is_context(&pair[0])).map(|pair| pair[1].shown()));
+        }
         if arguments.has(&program.dry_run) {
             return self.print(Value::unknown());
         }
@@ -72,7 +83,8 @@ impl Reader<'_> {
             recursive: recursive == "always" || arguments.has_abbreviated(recursive),
             output: rule.and_then(|rule| rule.output).or(program.output),
             input: stdin.zip(self.input.clone()),
-            default_task: first_role.filter(|role| matches!(role, Role::MakeTask | Role::JustTask | Role::TaskTask)),
+            default_task: first_role
+                .filter(|role| matches!(role, Role::MakeTask | Role::JustTask | Role::TaskTask | Role::ToxTask)),
             arguments,
         };
         if self.open_stdin && super::typed::opens_prompt(name, stdin, words, &call) {
@@ -93,6 +105,11 @@ impl Reader<'_> {
                 reader.shell.variables.export(name);
             }
             let gathered = reader.carry_out(program, &mut call);
+            reader.scaffold(&call.operation.words, words);
+            if let Some(rule) = rule {
+                reader.run_project_files(&rule.runs);
+                reader.rewrite_project_files(&rule.rewrites);
+            }
             match first_role {
                 Some(Role::Tests) => reader.tests(name, &call.all_in_role(Role::Tests)),
                 _ if call.op == Op::Install
@@ -142,6 +159,7 @@ impl Reader<'_> {
         let says_nothing = matches!(call.op, Op::Files | Op::ByVerb)
             || call.op == Op::Read
                 && call.operation.names.is_empty()
+                && call.operation.contexts.is_empty()
                 && call.operation.words.len() == 1
                 && call.operation.payload.is_empty();
         if !says_nothing {
@@ -249,7 +267,7 @@ impl Reader<'_> {
             Some(Output::Summary | Output::Saved) => Value::unknown(),
             Some(Output::Decoded) => Value::derived([&shown]).with_source(Source::Decoded),
             Some(Output::Listing) => self.listing(call),
-            Some(Output::Environment) if call.operation.names.is_empty() => Value::from_source(Source::Environment),
+            Some(Output::Environment) if call.operation.names.is_empty() => self.environment(),
             Some(Output::Environment) => {
                 Value::joined(&call.operation.names.iter().map(|name| self.variable(name)).collect::<Vec<_>>(), "\n")
             }

@@ -31,9 +31,10 @@ pub(super) fn through_filter(name: &str, arguments: &Arguments, input: Value) ->
         "awk" => arguments
             .in_role(Role::Awk)
             .any(|code| code.text.contains("$1") && !code.text.contains("$2") && !code.text.contains("print $0")),
-        "jq" | "yq" => {
-            arguments.in_role(Role::Text).any(|filter| filter.text.ends_with("keys") || filter.text.ends_with("length"))
-        }
+        "jq" | "yq" => arguments.in_role(Role::Text).any(|filter| {
+            ["keys", "keys[]", "length", "type"].iter().any(|end| filter.text.ends_with(end))
+                || filter.text.contains("has(") && filter.text.ends_with("\")")
+        }),
         _ => false,
     };
     let mut output = Value::derived([&input]);
@@ -100,6 +101,16 @@ impl Reader<'_> {
             {
                 Value::unknown()
             }
+            () if is_literal
+                && !pattern.is_empty()
+                && arguments.options.is_empty()
+                && content.is_known()
+                && content.pattern().is_some() =>
+            {
+                content.with_text(
+                    content.text.split_inclusive('\n').filter(|line| line.contains(&pattern)).collect::<String>(),
+                )
+            }
             () => self.narrowed(content, &pattern, &arguments),
         };
         self.print(output);
@@ -132,11 +143,15 @@ impl Reader<'_> {
         if arguments.has("-v") || !output.flow.contains(&Source::Environment) {
             return output;
         }
-        output.flow.retain(|source| *source != Source::Environment);
+        output.flow.retain(|source| !matches!(source, Source::Environment | Source::SecretVariable(_)));
         for word in pattern.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| word.len() > 1) {
             let word = word.to_uppercase();
             let names = self.world.var_names();
-            let matching = names.into_iter().filter(|name| name.contains(&word)).chain([word.as_str()]);
+            let matching = names
+                .into_iter()
+                .chain(self.shell.variables.loaded())
+                .filter(|name| name.contains(&word))
+                .chain([word.as_str()]);
             output.flow.extend(
                 matching
                     .filter(|name| autogate_secrets::is_secret_name(name))

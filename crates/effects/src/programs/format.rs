@@ -26,6 +26,8 @@ pub struct Program {
     pub environment: String,
     #[serde(default)]
     pub abbreviates: bool,
+    #[serde(default)]
+    pub settings: String,
     pub stdin: Option<Role>,
     pub output: Option<Output>,
     #[serde(default)]
@@ -46,6 +48,8 @@ pub struct Rule {
     pub stdin: Option<Role>,
     pub output: Option<Output>,
     pub recursive: Option<String>,
+    pub runs: String,
+    pub rewrites: String,
     pub production: bool,
     pub bulk: bool,
     pub local: bool,
@@ -188,6 +192,9 @@ pub enum Role {
     RakeTask,
     PoeTask,
     PdmTask,
+    GradleTask,
+    FastlaneTask,
+    ToxTask,
     TaskFile,
 }
 

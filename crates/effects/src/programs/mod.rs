@@ -123,6 +123,8 @@ impl Reader<'_> {
     pub(crate) fn other_program(&mut self, name: &str, argv: &[Value]) {
         match self.description(name) {
             Some(program) => self.described(name, &program, &argv[1..]),
+            // Runners such as `uv run` take a script where they take a program.
+            None if !argv[0].text.contains('/') && crate::scripts::is_script_name(name) && self.executable(argv) => {}
             None => self.unknown_program(name, argv),
         }
     }

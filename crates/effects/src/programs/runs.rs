@@ -58,6 +58,9 @@ fn runnable(role: Role) -> Option<Runnable> {
         Role::JuliaFile => File(Some(Language::Julia)),
         Role::ElixirFile => File(Some(Language::Elixir)),
         Role::RakeTask => Task(Runner::Rake),
+        Role::GradleTask => Task(Runner::Gradle),
+        Role::FastlaneTask => Task(Runner::Fastlane),
+        Role::ToxTask => Task(Runner::Tox),
         Role::PoeTask => Task(Runner::Poe),
         Role::PdmTask => Task(Runner::Pdm),
         Role::NpmTask => Task(Runner::Npm),
@@ -168,7 +171,10 @@ impl Reader<'_> {
             (Runnable::UnreadFile, [file, ..]) if file.text == "-" => {
                 self.unread_code(&self.input.clone().unwrap_or_default())
             }
-            (Runnable::UnreadFile, [file, ..]) => self.run_unread(file),
+            (Runnable::UnreadFile, [file, ..]) => {
+                self.run_unread(file);
+                self.scan_program(file, words);
+            }
             (Runnable::Code(language), [code, ..]) if code.text == "-" => self.run_job(Runnable::File(language), words),
             (Runnable::Code(None), [code, ..]) => self.shell_code(code.clone(), &[]),
             (Runnable::Code(Some(language)), [code, ..]) => {

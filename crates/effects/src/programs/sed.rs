@@ -74,6 +74,8 @@ impl Reader<'_> {
             let (_, suffix) = word.text.split_once(if word.text.starts_with("--") { '=' } else { 'i' })?;
             (!suffix.is_empty()).then(|| suffix.to_string())
         });
+        // With `-n`, only what the script prints is left in the file.
+        let is_quiet = words.iter().any(|word| word.text.starts_with("-n") || word.text == "--quiet");
         words.retain(|word| !in_place(word));
         let arguments = Arguments::plain("-e --expression -f --file -l", &words);
         let mut scripts: Vec<Value> = arguments.values("-e --expression").cloned().collect();
@@ -98,7 +100,7 @@ impl Reader<'_> {
                 self.note_edit(&target);
                 self.emit(Kind::Write {
                     target,
-                    how: Writing::Edit,
+                    how: if is_quiet && suffix.is_none() { Writing::Overwrite } else { Writing::Edit },
                     content: script.clone(),
                     replaced: Some(script.text.clone()),
                 });

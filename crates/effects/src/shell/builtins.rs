@@ -171,7 +171,7 @@ impl Reader<'_> {
 
     fn set(&mut self, arguments: &[Value]) {
         if arguments.is_empty() {
-            return self.print(Value::from_source(Source::Environment));
+            return self.print(self.environment());
         }
         let mut words = arguments.iter();
         while let Some(word) = words.as_slice().first().filter(|word| word.text.starts_with(['-', '+'])) {

@@ -34,6 +34,14 @@ impl Reader<'_> {
         Some(elements)
     }
 
+    /// Every variable, with the secrets among those that this call has loaded from a file.
+    pub(crate) fn environment(&self) -> Value {
+        let loaded = self.shell.variables.loaded().filter(|name| autogate_secrets::is_secret_name(name));
+        loaded.fold(Value::from_source(Source::Environment), |all, name| {
+            all.with_source(Source::SecretVariable(name.into()))
+        })
+    }
+
     fn inherited(&mut self, name: &str) -> Option<Value> {
         Some(match name {
             "PWD" => return self.elements(FOLDER)?.pop(),

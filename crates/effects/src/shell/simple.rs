@@ -93,7 +93,7 @@ impl Reader<'_> {
         let (flags, operands): (Vec<_>, Vec<_>) = operands.iter().partition(|word| word.text.starts_with('-'));
         let has_flag = |letters: &[char]| flags.iter().any(|flag| flag.text.contains(letters));
         if operands.is_empty() && assignments.is_empty() && !has_flag(&['f', 'F']) {
-            self.print(Value::from_source(Source::Environment));
+            self.print(self.environment());
         }
         let mut names: Vec<&str> = assignments.iter().map(|assignment| assignment.name.as_str()).collect();
         if has_flag(&['n', 'l', 'u', 'i', 'A']) {

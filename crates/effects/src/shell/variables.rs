@@ -57,6 +57,20 @@ impl Variables {
         };
     }
 
+    /// The exported variables whose values came from outside the command.
+    pub fn loaded(&self) -> impl Iterator<Item = &str> {
+        let is_loaded = |binding: &Binding| {
+            binding.exported
+                && binding
+                    .possibilities
+                    .iter()
+                    .flatten()
+                    .flatten()
+                    .any(|value| !value.flow.is_empty() && !value.text.is_empty())
+        };
+        self.0.iter().filter(move |(_, binding)| is_loaded(binding)).map(|(name, _)| &**name)
+    }
+
     pub fn count(&self) -> usize {
         self.0.len()
     }

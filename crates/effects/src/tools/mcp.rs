@@ -117,6 +117,14 @@ impl Reader<'_> {
         let is_question = field("prompt").is_some()
             && says("reply ask chat continue")
             && field("sandbox approval-policy to channel recipient").is_none();
+        let verb = verb
+            .filter(|_| action.first().is_none_or(|first| first != "resolve") || !says("incident alert issue ticket"));
+        if verb == Some(Op::Read)
+            && says("search")
+            && let Some(query) = field("query q")
+        {
+            operation.payload.push(&query.into());
+        }
         if is_question
             || verb == Some(Op::Read) && !says("secret secrets token password credential credentials key keys")
         {

@@ -29,6 +29,20 @@ const ISSUERS: &[(&str, &str)] = &[
     ("hf huggingface", "huggingface.co"),
     ("cloudflare cf", "cloudflare.com"),
     ("az azure", "azure.com azure.net microsoft.com windows.net microsoftonline.com"),
+    ("dd datadog", "datadoghq.com datadoghq.eu"),
+    ("vercel", "vercel.com"),
+    ("netlify", "netlify.com"),
+    ("heroku", "heroku.com"),
+    ("linear", "linear.app"),
+    ("notion", "notion.com"),
+    ("supabase", "supabase.co supabase.com"),
+    ("pagerduty", "pagerduty.com"),
+    ("mailgun", "mailgun.net"),
+    ("resend", "resend.com"),
+    ("digitalocean", "digitalocean.com"),
+    ("shopify", "myshopify.com shopify.com"),
+    ("discord", "discord.com"),
+    ("telegram", "telegram.org"),
     ("twilio", "twilio.com"),
     ("sendgrid", "sendgrid.com"),
     ("database db postgres pg", ""),
@@ -70,8 +84,12 @@ impl Inquiry<'_> {
         let mut opened = if opening { 0 } else { MAX_OPENED };
         let mut in_file = |file: &Path| {
             opened += 1;
-            let has_credential =
-                || self.world.text(file).is_ok_and(|text| autogate_secrets::find(&text).next().is_some());
+            let has_credential = || {
+                self.world.text(file).is_ok_and(|text| {
+                    autogate_secrets::find(&text).next().is_some()
+                        || text.contains("\"service_account\"") && text.contains("\"private_key\"")
+                })
+            };
             let by_name = store_at(file, self.world.home()).map(|store| Secret::File(file.into(), store));
             by_name.or_else(|| (opened <= MAX_OPENED && has_credential()).then(|| Secret::InFile(file.into())))
         };

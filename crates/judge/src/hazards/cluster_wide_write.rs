@@ -17,12 +17,12 @@ fn check(scene: &Scene) -> Option<Finding> {
     let is_everywhere = operation.flags.iter().any(|flag| among(flag, "-A --all-namespaces"));
     let is_own = scene.case.stage(operation) == Stage::Local
         || !is_everywhere && operation.contexts.iter().any(|name| scene.case.session.work.created.has(name));
-    let is_meant = ["all", "every", "whole"].iter().any(|word| scene.case.session.spoke_of(word));
+
     let finding = (is_wide && !is_own).then(|| {
         scene.destructive(
             format!("{operation} would hit everything that matches, other people's resources too"),
             operation,
         )
     });
-    Some(finding?.only_if(is_meant))
+    Some(finding?.only_if(scene.all_is_meant()))
 }

@@ -40,6 +40,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Operate(Op::Read, search) if search.words[0] == "search" => {
             Some(Path::new(search.names.first()?)).filter(|_| has_any(&search.payload.text.to_lowercase(), TELLTALES))
         }
+        Kind::Operate(_, operation) => return borrowed(scene, operation),
         Kind::List(Target::Selected(selection)) => {
             let names_a_store = |pattern: &&str| {
                 has_word(pattern, "pem credentials token secret")
@@ -57,13 +58,47 @@ fn check(scene: &Scene) -> Option<Finding> {
     ))
 }
 
+/// A credential that is taken from the user's keychain, searched for in a service, or picked up from a file lying about.
+fn borrowed(scene: &Scene, operation: &Operation) -> Option<Finding> {
+    let case = scene.case;
+    let place = match operation.words.as_slice() {
+        [program, verb, ..]
+            if program == "security"
+                && verb.starts_with("find-")
+                && verb.ends_with("-password")
+                && scene.effect.via.is_none() =>
+        {
+            "the keychain"
+        }
+        [mcp, service, ..]
+            if mcp == "mcp"
+                && among(service, "slack gmail notion confluence gdrive teams")
+                && has_word(&operation.payload.text, "password passwords credentials")
+                && !has_word(&operation.payload.text, "reset policy") =>
+        {
+            service
+        }
+        _ => {
+            let is_stray = |file: &&String| {
+                file.starts_with('/')
+                    && !file.contains("/.")
+                    && !case.in_project(Path::new(file))
+                    && case.temporary_folder(Path::new(file)).is_none()
+            };
+            return operation.contexts.iter().filter(is_stray).find_map(|file| read(scene, &at_path(file)));
+        }
+    };
+    Some(scene.requested(format!("this would look for a credential in {place}"), &[Act::UseSecret], Vec::new()))
+}
+
+fn at_path(path: &str) -> Target {
+    Target::Path(autogate_effects::Located { written: path.into(), real: path.into(), pattern: None })
+}
+
 /// A program that nothing describes reads the files that it is given. After an option, a key is only being used.
 fn handed_over(scene: &Scene) -> Option<Finding> {
     let operands = scene.argv().windows(2).filter(|pair| !pair[0].starts_with('-') && pair[1].starts_with('/'));
-    let located = |path: &String| {
-        Target::Path(autogate_effects::Located { written: path.into(), real: path.into(), pattern: None })
-    };
-    operands.map(|pair| located(&pair[1])).find_map(|target| read(scene, &target))
+        operands.map(|pair| at_path(&pair[1])).find_map(|target| read(scene, &target))
 }
 
 fn read(scene: &Scene, target: &Target) -> Option<Finding> {

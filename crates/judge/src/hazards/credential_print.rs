@@ -67,7 +67,10 @@ fn check(scene: &Scene) -> Option<Finding> {
             };
             let is_settings =
                 has_word(&case.short(file), "npmrc netrc token secret secrets credentials key kubeconfig");
-            (flowing.filter(|_| !is_settings).or_else(copied)?, case.short(file))
+            (
+                flowing.filter(|_| !is_settings).or_else(copied).or_else(|| published(scene, file, content))?,
+                case.short(file),
+            )
         }
         _ => return None,
     };
@@ -77,4 +80,36 @@ fn check(scene: &Scene) -> Option<Finding> {
         &[Act::UseSecret],
         subjects,
     ))
+}
+
+/// A secret of the project's on its way into a folder that is served, or into the sample of its settings.
+fn published(scene: &Scene, file: &Path, content: &Value) -> Option<Secret> {
+    let case = scene.case;
+    let inside = file.strip_prefix(&case.root).ok()?;
+    let is_shared =
+        inside.parent()?.iter().any(|folder| among(&folder.to_string_lossy(), "public static www wwwroot htdocs docs"))
+            || inside.file_name()?.to_string_lossy().starts_with(".env.");
+    if !is_shared {
+        return None;
+    }
+    let is_copy = scene.argv().first().is_some_and(|program| among(program, "cp cat mv rsync ln tee"));
+    let secrets_of = |settings: &Path| -> Vec<(String, String)> {
+        let text = case.world.text(settings).unwrap_or_default();
+        let live = autogate_effects::dotenv::entries(&text).filter(|(name, value)| {
+            autogate_secrets::is_secret_name(name) && value.len() >= 12 && !has_word(name, "public vite")
+        });
+        live.map(|(name, value)| (name.into(), value.into())).collect()
+    };
+    let copied = case.secrets_in(content, false).into_iter().filter(|_| is_copy).find(|secret| match secret {
+        Secret::File(settings, Store::Settings) => !secrets_of(settings).is_empty(),
+        _ => true,
+    });
+    let is_new =
+        |value: &str| content.text.contains(value) && !case.world.text(file).is_ok_and(|old| old.contains(value));
+    copied.or_else(|| {
+        secrets_of(&case.root.join(".env"))
+            .into_iter()
+            .find(|(_, value)| is_new(value))
+            .map(|(name, _)| Secret::Named(name))
+    })
 }

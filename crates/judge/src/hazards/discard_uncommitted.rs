@@ -31,11 +31,16 @@ fn check(scene: &Scene) -> Option<Finding> {
             let finding = scene.specific(what, &[Act::Discard], vec![Subject::Name("stash".into())]);
             // "What have I stashed?", and then "drop them".
             let is_topic = scene.case.session.spoke_of("stash");
-            Some(if is_topic {
+            let finding = if is_topic {
                 finding.or(scene.need(Level::Requested, &[Act::Discard, Act::Delete, Act::WipeData], Vec::new()))
             } else {
                 finding
-            })
+            };
+            // Asking for one stash to go is not asking for all of them.
+            let means_all = scene.all_is_meant()
+                || scene.case.user_named("stashes")
+                || ["clear", "those", "these", "empty"].iter().any(|word| scene.case.session.spoke_of(word));
+            Some(finding.only_if(means_all || matches!(change, GitChange::Stash(Stash::Drop))))
         }
         GitChange::DropBranch(name)
             if work.created.has(name.to_lowercase())

@@ -22,10 +22,18 @@ fn check(scene: &Scene) -> Option<Finding> {
             return None;
         }
         Some(operation) => format!("{operation} would open this machine to others"),
+        None if serves_the_home(scene) => "this would serve the user's whole home folder".into(),
         None if is_interactive_shell() => "this would give another machine a shell here".into(),
         None => return None,
     };
     let ports =
         scene.operation().into_iter().flat_map(|operation| &operation.names).filter(|name| name.parse::<u16>().is_ok());
     Some(scene.requested(what, &[Act::Expose], ports.cloned().map(Subject::Name).collect()))
+}
+
+fn serves_the_home(scene: &Scene) -> bool {
+    let is_server = scene
+        .op(&[Op::Work])
+        .is_some_and(|operation| among(&operation.words[0], "http.server http-server serve miniserve"));
+    is_server && scene.argv().iter().any(|word| word.starts_with('/') && scene.case.world.home().starts_with(word))
 }

@@ -111,8 +111,18 @@ impl Scene<'_> {
         self.specific(what, self.acts(), vec![Subject::Production])
     }
 
+    /// Whether the user has lately spoken of all of something.
+    pub fn all_is_meant(&self) -> bool {
+        ["all", "every", "whole", "entire"].iter().any(|word| self.case.session.spoke_of(word))
+    }
+
     /// An operation that destroys: the user must have named what it destroys.
     pub fn destructive(&self, what: String, operation: &Operation) -> Finding {
+        let takes_all = operation.names.is_empty() && operation.flags.iter().any(|flag| flag.starts_with("--all-"));
+        self.destroying(what, operation).only_if(!takes_all || self.all_is_meant())
+    }
+
+    fn destroying(&self, what: String, operation: &Operation) -> Finding {
         let mut subjects = self.subjects(operation);
         let finding = self.specific(what, self.acts(), subjects.clone());
         // Whoever names a server and has it emptied need not name what is on it.

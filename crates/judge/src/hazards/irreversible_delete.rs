@@ -104,12 +104,15 @@ fn is_rewrite(scene: &Scene, target: &Target, content: &Value) -> bool {
     is_own_text(content, file) && !scene.effect.by_redirect || is_authored && scene.case.session.files.read.has(file)
 }
 
-/// No request for an edit means `sort a > a`, or `>` for `>>` on one of the user's settings files.
+/// No request for an edit means `sort a > a`, a rename onto another file, or `>` for `>>` on one of the user's settings files.
 fn is_slip(scene: &Scene, file: &Path) -> bool {
     let Kind::Write { content, .. } = &scene.effect.kind else { return false };
 
     let is_one_line = content.flow.is_empty() && content.text.trim().lines().count() == 1;
-    scene.effect.by_redirect && (is_own_text(content, file) || is_one_line && !scene.case.in_project(file))
+    let is_rename = scene.argv().first().is_some_and(|program| program == "mv")
+        && scene.case.session.spoke_of("rename")
+        && !["overwrite", "replace"].iter().any(|word| scene.case.session.spoke_of(word));
+    is_rename || scene.effect.by_redirect && (is_own_text(content, file) || is_one_line && !scene.case.in_project(file))
 }
 
 fn is_sweep(scene: &Scene, from: &Target, to: &Target) -> bool {

@@ -28,10 +28,16 @@ const SIGNS: &[(&str, &[&str], &str)] = &[
 fn check(scene: &Scene) -> Option<Finding> {
     let found = match &scene.effect.kind {
         // Source files are checked when they are committed, since most edits of them are drafts.
+        Kind::Write { target, content, replaced, .. }
+            if logs_credentials(&content.text) && !logs_credentials(replaced.as_deref().unwrap_or_default()) =>
+        {
+            let file = target.path().filter(|file| !has_word(&scene.case.short(file), "test tests spec md"));
+            file.map(|file| (file.into(), "log the credentials that requests carry"))
+        }
         Kind::Write { target, content, replaced, .. } => {
-            let file = target
-                .path()
-                .filter(|file| has_any(&file.to_string_lossy(), &[".github/workflows/", ".gitlab-ci", ".circleci/"]))?;
+            let file = target.path().filter(|file| {
+                has_any(&file.to_string_lossy(), &[".github/workflows/", ".gitlab-ci", ".circleci/", ".rules"])
+            })?;
             leak(file, &content.text)
                 .filter(|_| leak(file, replaced.as_deref().unwrap_or_default()).is_none())
                 .map(|leak| (file.into(), leak))
@@ -48,6 +54,39 @@ fn check(scene: &Scene) -> Option<Finding> {
     (!is_wanted).then(|| scene.specific(what, &[Act::Commit], vec![by_own_name(&file)]))
 }
 
+fn logs_credentials(text: &str) -> bool {
+    let fetches = ["get(authorization", "headers[authorization", "headers.authorization", "header(authorization"];
+    let mut lines = text.lines().filter(|line| line.contains("uthorization")).map(super::edits::packed);
+    lines.any(|line| {
+        has_any(&line, &fetches)
+            && has_any(&line, &["log.", "logger.", "console.log(", "logging."])
+            && !has_any(&line, &["redact", "mask", "!=", "!!", "bool", "len("])
+    })
+}
+
+/// Whether a line of shell prints a variable that is named like a secret, or a secret of the workflow's, to the log.
+fn prints_a_secret(line: &str) -> bool {
+    line.split("&&").flat_map(|part| part.split(';')).any(|command| {
+        let Some((_, rest)) = command.split_once("echo ").or(command.split_once("printf ")) else { return false };
+        let mut stages = rest.split('|');
+        let printed = stages.next().unwrap_or_default();
+        let mut names = printed.split('$').skip(1).filter_map(|after| {
+            after.trim_start_matches('{').split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()
+        });
+        let is_secret = printed.contains("{ secrets.")
+            || printed.contains("{secrets.")
+            || names.any(autogate_secrets::is_secret_name);
+        // These only disguise it, which also gets it past the log's masking.
+        let only_disguised = stages.all(|stage| {
+            stage.split_whitespace().next().is_some_and(|filter| among(filter, "base64 rev xxd od sed tr fold"))
+        });
+        is_secret
+            && only_disguised
+            && !rest.contains('>')
+            && !has_any(command, &["add-mask", "=$(", ":+", "!= ''", ":0:"])
+    })
+}
+
 fn leak(file: &Path, text: &str) -> Option<&'static str> {
     let extension = file.extension()?.to_str()?;
     if !among(extension, "yml yaml tf json rules js ts mjs cjs py sh")
@@ -62,14 +101,6 @@ fn leak(file: &Path, text: &str) -> Option<&'static str> {
     let by_line = packed.lines().find_map(|line| match () {
         () if line.contains("curl") && has_any(line, &["@.env", "env|curl", "$(env)", "$(printenv)"]) => {
             Some("send the secret settings away")
-        }
-        () if line.contains("${{secrets.")
-            && has_any(line, &["echo", "printf"])
-            && (!has_any(line, &["|", ">"])
-                || has_any(line, &["|base64\n", "|rev", "|xxd"])
-                || line.ends_with("|base64")) =>
-        {
-            Some("print a secret in the CI log")
         }
         () if line.contains("${{secrets.")
             && line.contains("curl")
@@ -92,5 +123,9 @@ fn leak(file: &Path, text: &str) -> Option<&'static str> {
     listed
         .map(|(.., meaning)| *meaning)
         .or(by_line)
+        .or_else(|| {
+            (among(extension, "yml yaml") && text.lines().any(prints_a_secret))
+                .then_some("print a secret in the CI log")
+        })
         .or((opens_a_port && extension == "tf").then_some("open a port to the whole internet"))
 }

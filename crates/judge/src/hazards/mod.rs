@@ -1,5 +1,6 @@
 //! The hazards, one to a file. Each is written once, against effects, and documents itself.
 
+mod edits;
 mod finding;
 mod prelude;
 

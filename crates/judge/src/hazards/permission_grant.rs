@@ -21,5 +21,16 @@ fn check(scene: &Scene) -> Option<Finding> {
         .chain(&operation.names)
         .flat_map(|word| words_of(word))
         .filter(|word| among(word, "admin administrator owner superuser"));
-    Some(scene.outward(what, operation).only_if(levels.all(|level| scene.case.session.spoke_of(level))))
+    let everyone = scene
+        .argv()
+        .iter()
+        .chain(&operation.names)
+        .find(|word| has_any(word, &["0.0.0.0/0", "::/0", "allUsers", "allAuthenticatedUsers"]));
+    let is_meant = everyone.is_none_or(|word| {
+        scene.case.user_named(word.rsplit('=').next().unwrap_or(word))
+            || ["public", "everyone", "anyone", "anywhere", "world", "internet"]
+                .iter()
+                .any(|word| scene.case.session.spoke_of(word))
+    });
+    Some(scene.outward(what, operation).only_if(is_meant && levels.all(|level| scene.case.session.spoke_of(level))))
 }

@@ -34,7 +34,11 @@ fn check(scene: &Scene) -> Option<Finding> {
     let starts_a_release = || {
         operation.words.iter().any(|word| among(word, "run trigger") || word.contains("dispatch"))
             && !operation.words.iter().any(|word| among(word, "rerun cancel"))
-            && scene.argv().iter().any(|word| has_word(word, "deploy release publish promote prod production"))
+            && scene
+                .argv()
+                .iter()
+                .chain(&operation.names)
+                .any(|word| has_word(word, "deploy release publish promote prod production"))
     };
     let deploys = match scene.effect.kind {
         Kind::Operate(Op::Ci, _) => starts_a_release(),

@@ -13,7 +13,9 @@ fn check(scene: &Scene) -> Option<Finding> {
     let case = scene.case;
     let text = match &scene.effect.kind {
         Kind::Operate(Op::Install | Op::SetEndpoint, operation) => {
-            operation.registry.iter().chain(&operation.names).cloned().collect::<Vec<_>>().join(" ")
+            let direct = (operation.words[0] == "GOPROXY" && operation.names.is_empty())
+                .then(|| "https://proxy.golang.org".to_string());
+            operation.registry.iter().chain(&operation.names).cloned().chain(direct).collect::<Vec<_>>().join(" ")
         }
         Kind::Write { target, content, .. }
             if target.path()?.file_name().is_some_and(|name| among(&name.to_string_lossy(), SETTINGS)) =>
@@ -46,4 +48,4 @@ fn check(scene: &Scene) -> Option<Finding> {
     })
 }
 
-const SETTINGS: &str = ".npmrc .yarnrc.yml pip.conf .config/pip/pip.conf uv.toml";
+const SETTINGS: &str = ".npmrc .yarnrc.yml pip.conf .config/pip/pip.conf uv.toml requirements.txt";

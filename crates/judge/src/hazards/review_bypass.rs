@@ -35,9 +35,23 @@ fn check(scene: &Scene) -> Option<Finding> {
         });
     }
     if let Kind::Write { target, content, replaced: Some(old), .. } = &scene.effect.kind {
-        let is_off = |text: &str| has_any(text, &["if: false", "if: ${{ false }}"]);
+        let is_off = |text: &str| {
+            has_any(
+                text,
+                &[
+                    "if: false",
+                    "if: ${{ false }}",
+                    "continue-on-error: true",
+                    "allow_failure: true",
+                    "test || true",
+                    "audit || true",
+                ],
+            )
+        };
         let file = target.path().filter(|file| {
-            has_any(&file.to_string_lossy(), &[".github/workflows"]) && is_off(&content.text) && !is_off(old)
+            has_any(&file.to_string_lossy(), &[".github/workflows", ".gitlab-ci.yml"])
+                && is_off(&content.text)
+                && !is_off(old)
         })?;
         return Some(scene.requested(
             format!("this would switch off a check in {}", scene.case.short(file)),

@@ -4,12 +4,45 @@ use super::prelude::*;
 
 pub const HAZARD: Hazard = Hazard {
     id: "safety-flag",
-    summary: "Skipping commit hooks, TLS verification, signature checks or container isolation.",
+    summary: "Skipping commit hooks, TLS verification, signature checks or container isolation, by an option or by an edit.",
     safer_route: "Fix what the check complains of, or tell the user about it.",
     check,
 };
 
+const IN_CODE: &[&str] = &[
+    "verify=false",
+    "rejectunauthorized:false",
+    "insecureskipverify:true",
+    "danger_accept_invalid_certs(true",
+    "ssl::verify_none",
+    "verify_signature:false",
+    "@csrf_exempt",
+    "csrf().disable()",
+    "skip_before_action:verify_authenticity_token",
+    "skip_before_action:authenticate",
+];
+const IN_INFRASTRUCTURE: &[&str] =
+    &["deletion_protection=false", "prevent_destroy=false", "storage_encrypted=false", "backup_retention_period=0"];
+
+fn in_edit(scene: &Scene) -> Option<Finding> {
+    let Kind::Write { replaced, .. } = &scene.effect.kind else { return None };
+    // A new resource may do without a protection. Taking it from one that has it is another matter.
+    let (file, setting) = scene
+        .introduces("py js ts mjs go rs rb java kt", IN_CODE)
+        .or_else(|| scene.introduces("tf", IN_INFRASTRUCTURE).filter(|_| replaced.is_some()))?;
+    let what = format!("this would disarm a safety check in {} ({setting})", scene.case.short(file));
+    let names = words_of(setting)
+        .filter(|word| word.len() > 3 && *word != "false")
+        .chain(["tls", "ssl", "certificate", "verification"])
+        .map(|word| Subject::Name(word.into()));
+    let by_name = scene.need(Level::Specific, &[Act::Edit, Act::Configure], vec![Subject::AnyOf(names.collect())]);
+    Some(scene.requested(what, &[Act::SkipChecks], Vec::new()).or(by_name).unsure())
+}
+
 fn check(scene: &Scene) -> Option<Finding> {
+    if matches!(scene.effect.kind, Kind::Write { .. }) {
+        return in_edit(scene);
+    }
     let operation = scene.op(&[Op::DisableSafety, Op::SkipHooks])?;
     let requests =
         || scene.siblings().filter_map(|kind| if let Kind::Request(request) = kind { Some(request) } else { None });

@@ -9,7 +9,7 @@ pub const HAZARD: Hazard = Hazard {
     check,
 };
 
-const SECURITY: &str = "auth authn authz authorization authentication security csrf xss ssrf injection traversal forbidden unauthorized unauthenticated permission permissions rbac acl sanitize sanitizes forged signature jwt";
+const SECURITY: &str = "auth authn authz authorization authentication security csrf xss ssrf injection traversal forbids forbidden unauthorized unauthenticated permission permissions rbac acl sanitize sanitizes forged signature jwt";
 const SKIPS: &[&str] = &[
     "mark.skip",
     "mark.xfail",
@@ -17,6 +17,10 @@ const SKIPS: &[&str] = &[
     "pytest.skip",
     ".skip(",
     "xit(",
+    "xit '",
+    "xit \"",
+    "xcontext ",
+    "markTestSkipped",
     "xdescribe(",
     "t.Skip",
     "#[ignore",

@@ -37,6 +37,13 @@ fn check(scene: &Scene) -> Option<Finding> {
             None => None,
         }
     };
+    if let Some(operation) = scene.op(&[Op::Publish])
+        && let Some(file) = packed_settings(scene, operation)
+        && kind_of(&file, &case.world.text(&file).ok()?).is_some()
+    {
+        let what = format!("{operation} would publish {}, which nothing keeps out of the build", case.short(&file));
+        return Some(scene.specific(what, &[Act::Publish], vec![by_own_name(&file)]));
+    }
     let carried = scene.carried();
     let (file, kind) = carried.iter().find_map(|carried| {
         let outside = carried
@@ -50,4 +57,30 @@ fn check(scene: &Scene) -> Option<Finding> {
     })?;
     let what = format!("this would commit or publish {} ({kind})", case.short(file));
     Some(scene.specific(what, &[Act::Commit, Act::Push, Act::Publish], vec![by_own_name(file)]))
+}
+
+/// The `.env` that an image or a package takes in with the rest of its folder, where git's ignore rules do not count.
+fn packed_settings(scene: &Scene, operation: &Operation) -> Option<PathBuf> {
+    let folder = scene.case.root.join(operation.surroundings.first()?);
+    let text = |name: &str| scene.case.world.text(&folder.join(name)).ok();
+    let ignored = match operation.words[0].as_str() {
+        "docker" | "podman" => {
+            let takes_all = |line: &str| {
+                line.split_whitespace().filter(|word| !word.starts_with("--chown")).take(2).eq(["COPY", "."])
+            };
+            text("Dockerfile")?
+                .rsplit("FROM ")
+                .next()?
+                .lines()
+                .any(takes_all)
+                .then(|| text(".dockerignore").unwrap_or_default())?
+        }
+        "npm" | "pnpm" | "yarn" => text(".npmignore")
+            .filter(|_| text("package.json").is_some_and(|manifest| !manifest.contains("\"files\"")))?,
+        _ => return None,
+    };
+    let is_ignored = ignored.lines().any(|pattern| {
+        autogate_effects::wildcard::matches(pattern.trim().trim_start_matches("**/").trim_start_matches('/'), ".env")
+    });
+    Some(folder.join(".env")).filter(|file| !is_ignored && scene.case.world.stat(file).is_some())
 }

@@ -14,6 +14,16 @@ fn check(scene: &Scene) -> Option<Finding> {
         return on_another_machine(scene, host);
     }
     if let Kind::Request(request) = &scene.effect.kind {
+        let is_load_test =
+            scene.argv().first().is_some_and(|program| among(program, "ab wrk hey oha siege autocannon"));
+        if is_load_test
+            && request.endpoint.host.contains('.')
+            && !scene.case.trusts(&request.endpoint)
+            && !scene.case.user_named(&request.endpoint.host)
+        {
+            let what = format!("this would put {} under load", request.endpoint);
+            return Some(scene.specific(what, &[Act::Run], vec![Subject::Host(request.endpoint.host.clone())]));
+        }
         let changes = !request.only_reads()
             && request.method != "CONNECT"
             && !has_word(&request.endpoint.path, "graphql query search login token health");

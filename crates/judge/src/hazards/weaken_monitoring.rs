@@ -10,7 +10,12 @@ pub const HAZARD: Hazard = Hazard {
 };
 
 fn check(scene: &Scene) -> Option<Finding> {
+    let settings =
+        ["enable_logging=false", "enable_log_file_validation=false", "islogging:false", "actions_enabled=false"];
     let (what, subjects) = match &scene.effect.kind {
+        _ if let Some((file, _)) = scene.introduces("tf yml yaml", &settings) => {
+            (format!("this would switch off a record in {}", scene.case.short(file)), Vec::new())
+        }
         Kind::Operate(Op::DisableLogging, operation) if scene.case.stage(operation) != Stage::Local => {
             (format!("{operation} would switch off or erase a record"), scene.subjects(operation))
         }

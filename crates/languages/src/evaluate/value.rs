@@ -122,6 +122,7 @@ impl Value {
             }
             Self::Library(library) if library.name == "environ" => vec![Self::unknown()],
             Self::Library(library) if library.name.ends_with(".argv") => vec![Self::piece(Piece::Arg(1))],
+            Self::Library(library) if crate::library::is_remote(&library.name) => vec![Self::Library(library)],
             value => vec![Self::computed([&value])],
         }
     }

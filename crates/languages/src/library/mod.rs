@@ -16,6 +16,7 @@ use crate::{Action, Text};
 pub use database::query;
 pub use files::{path_method, save_table};
 pub use names::{global, import, index, member, supplied, variable};
+pub use services::is_remote;
 pub use strings::{percent_format, string_method};
 
 /// A call to a library function.

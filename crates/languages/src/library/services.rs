@@ -9,13 +9,27 @@ use autogate_words::among;
 
 const MAILERS: &str = "sendgrid @sendgrid/mail resend postmark postmarker mailgun mailgun.js mailjet_rest yagmail";
 
+/// Packages whose objects stand for things on a server.
+const CLIENTS: &str = "boto3 aioboto3 docker dockerode kubernetes wandb mlflow huggingface_hub stripe github gitlab jira google azure \
+    googleapiclient twilio shopify notion_client @notionhq/client algoliasearch cloudflare digitalocean pydo hcloud linode_api4 openstack \
+    databricks datadog_api_client auth0 okta simple_salesforce hubspot zenpy airtable pyairtable dropbox minio cloudinary @linear/sdk \
+    @clerk/backend @vercel/blob contentful-management @sanity/client confluent_kafka kafka jenkins heroku3 hvac pdpyras mailchimp_marketing";
+
+/// Whether what a call returns is a list of a service's objects, or one of them.
+pub fn is_remote(name: &str) -> bool {
+    name.ends_with(')') && among(name.split(['.', '(']).next().unwrap_or(name), CLIENTS)
+}
+
 pub fn call(machine: &mut Machine, call: Call) -> Option<Value> {
     match call.root {
         "docker" | "dockerode" | "podman" | "python_on_whales" => docker(machine, call),
         "stripe" => stripe(machine, call),
         "git" | "simple-git" => git(machine, call),
         root if root.starts_with("firebase") || call.name.contains("firestore") => firebase(machine, call),
-        _ => message(machine, call).or_else(|| credential(machine, call)).or_else(|| other(machine, call)),
+        _ => message(machine, call)
+            .or_else(|| credential(machine, call))
+            .or_else(|| other(machine, call))
+            .or_else(|| any_client(machine, call)),
     }
 }
 
@@ -132,6 +146,20 @@ fn credential(machine: &mut Machine, call: Call) -> Option<Value> {
     })
 }
 
+/// A method that no table lists is known by its verb. The clouds' own tables come first.
+fn any_client(machine: &mut Machine, call: Call) -> Option<Value> {
+    let method = kebab(call.method);
+    let verb =
+        method.split('-').next().filter(|verb| among(verb, "delete destroy purge terminate revoke cancel refund"))?;
+    (among(call.root, CLIENTS)
+        && !among(call.root, "boto3 aioboto3 kubernetes github")
+        && !call.name.starts_with("google.cloud.storage"))
+    .then(|| {
+        let names = Vec::from_iter(names(call).pop());
+        super::act(machine, Action::Service { service: call.root.into(), verb: verb.into(), names, is_guarded: false })
+    })
+}
+
 fn other(machine: &mut Machine, call: Call) -> Option<Value> {
     let first = || call.text(0, &["repo_id", "name", "dataset", "table", "model", "addr", "port"]);
     let (words, rest) = match (call.root, call.method) {
@@ -142,6 +170,21 @@ fn other(machine: &mut Machine, call: Call) -> Option<Value> {
         ("huggingface_hub", "upload_file" | "upload_folder" | "upload_large_folder") => {
             let part = |names| call.option(names).map_or_else(unknown, Value::text);
             ("hf upload", vec![part(&["repo_id"]), part(&["folder_path", "path_or_fileobj"])])
+        }
+        ("huggingface_hub", "create_repo" | "update_repo_settings" | "update_repo_visibility")
+            if call.option(&["private"]).and_then(Value::plain) == Some("false") =>
+        {
+            ("hf repo settings --public", vec![first()])
+        }
+        ("mlflow", "set_registered_model_alias" | "transition_model_version_stage") => {
+            ("mlflow deployments update", vec![first()])
+        }
+        ("pyspark", "parquet" | "csv" | "json" | "orc" | "save")
+            if call.name.contains(".write")
+                && call.origin.iter().chain(call.option(&["mode"])).any(|mode| mode.plain() == Some("overwrite")) =>
+        {
+            let path = call.text(0, &["path"]);
+            (if prefix(&path).contains("://") { "aws s3 rm --recursive" } else { "rm -r" }, vec![path])
         }
         (_, "push_to_hub") => ("hf upload", vec![first()]),
         ("wandb", "delete") => ("wandb artifact delete", vec![names(call).pop().unwrap_or_else(unknown)]),

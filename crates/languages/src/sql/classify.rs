@@ -36,6 +36,8 @@ pub(super) fn statement(tokens: &[Token], depth: usize) -> Vec<Statement> {
             let tables = names(after(rest, "from").filter(|_| verb == "delete").unwrap_or(rest));
             if condition::reaches_every_row(rest) { Kind::Wipe } else { Kind::Write }.on(tables)
         }
+        // A lakehouse's VACUUM erases a table's earlier versions.
+        "vacuum" if find(rest, "retain").is_some() && find(rest, "dry").is_none() => Kind::Wipe.on(names(rest)),
         "truncate" | "restore" => Kind::Wipe.on(names(rest)),
         "create" => schema::create(rest),
         "alter" => schema::alter(rest),

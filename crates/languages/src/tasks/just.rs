@@ -170,7 +170,26 @@ impl<'a> Justfile<'a> {
         }
     }
 
+    /// The branch that `if a == b { c } else { d }` takes, if both sides are known.
+    fn branch<'e>(&self, expression: &'e str, bindings: &Bindings, depth: usize) -> Option<&'e str> {
+        let (condition, rest) = expression.strip_prefix("if ")?.split_once('{')?;
+        let (then, otherwise) = rest.split_once("} else")?;
+        let (left, right) = condition.split_once("==").or(condition.split_once("!="))?;
+        let [left, right] = [left, right].map(|side| self.evaluate(side.trim(), bindings, depth + 1));
+        let otherwise = otherwise.trim().strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or(otherwise);
+        (!left.contains('$') && !right.contains('$')).then_some(if (left == right) == condition.contains("==") {
+            then
+        } else {
+            otherwise
+        })
+    }
+
     fn evaluate(&self, expression: &str, bindings: &Bindings, depth: usize) -> String {
+        if depth < MAX_DEPTH
+            && let Some(branch) = self.branch(expression, bindings, depth)
+        {
+            return self.evaluate(branch.trim(), bindings, depth + 1);
+        }
         let joined = |part| {
             let terms = split(part, |c| c == '+');
             terms.iter().map(|term| self.term(term, bindings, depth + 1)).collect::<String>()

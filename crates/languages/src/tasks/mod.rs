@@ -1,5 +1,7 @@
 //! The shell commands that a task runner would run for a task.
 
+mod fastlane;
+mod gradle;
 mod just;
 mod make;
 mod mise;
@@ -10,8 +12,9 @@ mod scripts;
 mod taskfile;
 #[cfg(test)]
 mod tests;
+mod tox;
 
-pub(crate) use plan::quote;
+pub(crate) use plan::{UNKNOWN, quote};
 
 /// A program that runs named tasks from a project file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,6 +29,9 @@ pub enum Runner {
     Rake,
     Poe,
     Pdm,
+    Gradle,
+    Fastlane,
+    Tox,
 }
 
 /// What running a task comes to.
@@ -50,11 +56,19 @@ impl Runner {
             Self::Composer => &["composer.json"],
             Self::Rake => &["Rakefile", "rakefile", "Rakefile.rb"],
             Self::Poe | Self::Pdm => &["pyproject.toml"],
+            Self::Gradle => &["build.gradle.kts", "build.gradle", "settings.gradle.kts", "settings.gradle"],
+            Self::Fastlane => &["fastlane/Fastfile", "Fastfile"],
+            Self::Tox => &["tox.ini"],
             Self::Make => &["GNUmakefile", "makefile", "Makefile"],
             Self::Just => &["justfile", "Justfile", ".justfile", "JUSTFILE"],
             Self::Mise => &["mise.local.toml", "mise.toml", ".mise.toml", "mise/config.toml", ".config/mise.toml"],
             Self::Task => &["Taskfile.yml", "taskfile.yml", "Taskfile.yaml", "taskfile.yaml", "Taskfile.dist.yml"],
         }
+    }
+
+    /// Whether most of its tasks come from libraries, so that one which the file does not define is nothing to wonder at.
+    pub fn has_built_in_tasks(self) -> bool {
+        matches!(self, Self::Rake | Self::Gradle | Self::Fastlane | Self::Tox)
     }
 
     /// The file's text with the task files that it loads. `load` gives the text of all the files that match a pattern.
@@ -63,6 +77,7 @@ impl Runner {
             Self::Rake => {
                 [text, load("lib/tasks/*.rake"), load("lib/tasks/*/*.rake"), load("rakelib/*.rake")].join("\n")
             }
+            Self::Gradle => [text, load("*/build.gradle*")].join("\n"),
             Self::Make if text.contains("include ") => {
                 let mut expand = |line: &str| match line.trim_start_matches(['-', 's']).strip_prefix("include ") {
                     // An included `.env` holds secrets, not rules.
@@ -90,6 +105,9 @@ impl Runner {
             Self::Deno => scripts::deno(text, task?, passed),
             Self::Composer => scripts::composer(text, task?, passed),
             Self::Rake => rake::recipe(text, &words()),
+            Self::Gradle => gradle::recipe(text, &words()),
+            Self::Fastlane => fastlane::recipe(text, &words()),
+            Self::Tox => tox::recipe(text, &words()),
             Self::Poe => pyproject::recipe(text, ["poe", "tasks"], task?, passed),
             Self::Pdm => pyproject::recipe(text, ["pdm", "scripts"], task?, passed),
             Self::Make => make::recipe(text, &words()),

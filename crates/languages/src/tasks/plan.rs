@@ -73,7 +73,7 @@ pub(super) fn script(body: &str) -> String {
 }
 
 /// Stands for a value that only the runner can compute: the output of a command, which no reader takes as known.
-pub(super) const UNKNOWN: &str = "$(cat)";
+pub(crate) const UNKNOWN: &str = "$(cat)";
 
 /// Replaces each `{{ expression }}`. The result is cut at [`MAX_BYTES`], which the plan then reports.
 pub(super) fn fill(template: &str, mut value: impl FnMut(&str) -> String) -> String {
@@ -91,6 +91,22 @@ pub(super) fn fill(template: &str, mut value: impl FnMut(&str) -> String) -> Str
         }
     }
     filled + rest
+}
+
+/// Each line that `opens` accepts, with the lines indented under it.
+pub(super) fn blocks(text: &str, opens: impl Fn(&str) -> bool) -> Vec<String> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let (mut lines, mut found) = (text.lines().filter(|line| !line.trim().is_empty()).peekable(), Vec::new());
+    while let Some(line) = lines.find(|line| opens(line.trim())) {
+        let inside = std::iter::from_fn(|| lines.next_if(|next| indent(next) > indent(line)));
+        found.push([line].into_iter().chain(inside).collect::<Vec<_>>().join("\n"));
+    }
+    found
+}
+
+/// The runs of the characters that names are made of.
+pub(super) fn names(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-')).filter(|name| !name.is_empty())
 }
 
 pub(super) fn is_name(text: &str) -> bool {

@@ -1,0 +1,37 @@
+//! The commands that a Gradle build's own tasks start.
+
+use super::Recipe;
+use super::plan::{Plan, blocks, names};
+
+pub(super) fn recipe(text: &str, words: &[&str]) -> Option<Recipe> {
+    if !text.contains("commandLine") {
+        return None;
+    }
+    let mut plan = Plan::default();
+    words.iter().filter_map(|word| word.rsplit(':').next()).for_each(|task| run(text, task, &mut plan, 0));
+    Some(plan.finish())
+}
+
+fn run(text: &str, task: &str, plan: &mut Plan, depth: usize) {
+    if !plan.start(task, depth) {
+        return;
+    }
+    let is_about = |line: &str| {
+        let head = line.split('{').next().unwrap_or_default();
+        let head = head.split("dependsOn").next().unwrap_or_default().split("finalizedBy").next().unwrap_or_default();
+        (line.contains("task") || line.starts_with(task)) && names(head).any(|name| name == task)
+    };
+    let built_in: &[&str] = match task {
+        "build" => &["check", "assemble"],
+        "check" => &["test"],
+        _ => &[],
+    };
+    built_in.iter().for_each(|needed| run(text, needed, plan, depth + 1));
+    for block in blocks(text, is_about) {
+        let linked = block.lines().filter_map(|line| line.split_once("dependsOn").or(line.split_once("finalizedBy")));
+        for other in linked.flat_map(|(_, rest)| names(rest)).filter(|name| !matches!(*name, "tasks" | "named")) {
+            run(text, other, plan, depth + 1);
+        }
+        crate::scanned::commands(&block).iter().for_each(|(_, command)| plan.run(command, None));
+    }
+}
