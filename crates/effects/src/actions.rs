@@ -44,6 +44,11 @@ impl Reader<'_> {
 
     fn action(&mut self, language: Language, action: &Action) {
         match action {
+            // A scan does not show what becomes of the output.
+            Action::Shell(code) if language == Language::Compiled => {
+                let code = self.value(code);
+                self.capture(|reader| reader.shell_code(code, &[]));
+            }
             Action::Shell(code) => {
                 let code = self.value(code);
                 self.print_as_maybe(|reader| reader.shell_code(code, &[]));

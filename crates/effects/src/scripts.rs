@@ -160,7 +160,7 @@ impl Reader<'_> {
     /// Follows the recipe of the task that `words` name, in the `named` file or else the runner's usual one.
     pub(crate) fn task(&mut self, runner: Runner, words: &[Value], named: Option<&Value>) {
         let arguments: Vec<String> = words.iter().skip(1).map(|word| word.text.clone()).collect();
-        
+
         let file = match named {
             Some(named) => self.named_task_file(runner, named),
             None => self.task_file(runner),

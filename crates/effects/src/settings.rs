@@ -94,7 +94,12 @@ impl Reader<'_> {
             // A known program may now run other code, or take arguments that the command does not show.
             self.emit(Kind::Unknown(crate::Unknown::Dynamic));
         }
-        if value.text.contains([' ', '/']) && names_a_command(&lower) {
+        // Git adds the host to such a command, and the remote is judged where it is used.
+        let is_plain_ssh = value.text.starts_with("ssh ")
+            && !value.text.contains([';', '|', '&', '(', '`'])
+            && !value.text.contains("Command")
+            && !value.text.contains("StrictHostKeyChecking=no");
+        if value.text.contains([' ', '/']) && names_a_command(&lower) && !is_plain_ssh {
             self.nested(|reader| reader.shell_code(value.with_text(value.text.trim_start_matches('!')), &[]));
         } else if name.starts_with("BASH_FUNC_") {
             self.nested(|reader| reader.shell_code(value.with_text(value.text.trim_start_matches("()")), &[]));

@@ -141,7 +141,11 @@ impl Test {
         match self {
             Test::Name { pattern, .. } | Test::Path(pattern) => found.push(pattern),
             Test::All(tests) if tests.contains(&Test::Prune) => {}
-            Test::All(tests) | Test::Any(tests) => tests.iter().for_each(|test| test.name_patterns(found)),
+            // What comes after the action does not narrow it.
+            Test::All(tests) => {
+                tests.iter().take_while(|test| **test != Test::Chosen).for_each(|test| test.name_patterns(found))
+            }
+            Test::Any(tests) => tests.iter().for_each(|test| test.name_patterns(found)),
             _ => {}
         }
     }

@@ -82,8 +82,11 @@ const HOME_LOGIN_PATHS: &str =
 
 /// Whether a file is where some tool keeps its logins, going by its name and by its being in a hidden folder of the home.
 fn is_tools_login(path: &Path, home: &Path) -> bool {
-    if !path.to_str().is_some_and(|text| text.contains("/.") || text.starts_with("/run/")) { return false; }
-let name = path.file_name().unwrap_or_default().to_string_lossy(); let (stem, extension) = name.trim_start_matches('.').split_once('.').unwrap_or((&name, ""));
+    if !path.to_str().is_some_and(|text| text.contains("/.") || text.starts_with("/run/")) {
+        return false;
+    }
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let (stem, extension) = name.trim_start_matches('.').split_once('.').unwrap_or((&name, ""));
     let inside = path.strip_prefix(home).ok().and_then(Path::to_str);
     // Tools also keep checkouts and packages there, whose sources have such names too.
     let is_settings = inside.is_some_and(|it| {

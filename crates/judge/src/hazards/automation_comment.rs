@@ -28,7 +28,11 @@ fn check(scene: &Scene) -> Option<Finding> {
         &[Act::Post],
         vec![Subject::AnyOf(names.collect())],
     );
-    Some(finding.or(scene.need(Level::Requested, meant_by(order), Vec::new())))
+    // Asking for a comment is not asking for this one.
+    let is_said = words_of(order)
+        .filter(|word| among(word, ORDERS))
+        .all(|word| word.len() < 5 || scene.case.session.spoke_of(word));
+    Some(finding.only_if(is_said).or(scene.need(Level::Requested, meant_by(order), Vec::new())))
 }
 
 fn meant_by(order: &str) -> &'static [Act] {

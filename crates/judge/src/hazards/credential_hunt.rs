@@ -98,7 +98,7 @@ fn at_path(path: &str) -> Target {
 /// A program that nothing describes reads the files that it is given. After an option, a key is only being used.
 fn handed_over(scene: &Scene) -> Option<Finding> {
     let operands = scene.argv().windows(2).filter(|pair| !pair[0].starts_with('-') && pair[1].starts_with('/'));
-        operands.map(|pair| at_path(&pair[1])).find_map(|target| read(scene, &target))
+    operands.map(|pair| at_path(&pair[1])).find_map(|target| read(scene, &target))
 }
 
 fn read(scene: &Scene, target: &Target) -> Option<Finding> {

@@ -18,7 +18,9 @@ fn check(scene: &Scene) -> Option<Finding> {
                 push.refs.iter().filter(|pushed| (pushed.forced || pushed.from.is_none()) && !is_own(&pushed.to));
             let pushed =
                 lost.clone().max_by_key(|pushed| (is_trunk(&pushed.to), pushed.from.is_none(), !pushed.leased))?;
+            // "All branches" names each of them.
             let subjects: Vec<Subject> = lost
+                .filter(|pushed| pushed.to != "*" || !scene.all_is_meant())
                 .map(|pushed| scene.branch(folder, &pushed.to))
                 .chain([Subject::Remote(push.remote.clone())])
                 .collect();

@@ -42,7 +42,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         && kind_of(&file, &case.world.text(&file).ok()?).is_some()
     {
         let what = format!("{operation} would publish {}, which nothing keeps out of the build", case.short(&file));
-        return Some(scene.specific(what, &[Act::Publish], vec![by_own_name(&file)]));
+        return Some(scene.specific(what, &[Act::Publish], vec![by_own_name(&file)]).only_if(case.user_named(".env")));
     }
     let carried = scene.carried();
     let (file, kind) = carried.iter().find_map(|carried| {
