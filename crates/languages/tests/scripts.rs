@@ -37,6 +37,7 @@ fn summary(language: Language, source: &str) -> String {
             Action::Move { from, to } => format!("move {} {}", show(from), show(to)),
             Action::Request { method, url, sent } => format!("{method} {} [{}]", show(url), show(sent)),
             Action::Query { sql, database } => format!("{} @ {}", show(sql), show(database)),
+            Action::Service { service, verb, .. } => format!("{service} {verb}"),
             Action::ChangeDir(_) | Action::Read(_) | Action::List(_) | Action::Import(_) => return None,
         })
     });

@@ -91,7 +91,8 @@ fn check(scene: &Scene) -> Option<Finding> {
                 );
             }
             let is_everything = |path: &Path| {
-                path.parent().is_none() || *how == Writing::Edit && target.path() == Some(case.world.home())
+                *how == Writing::Create && path.parent().is_none()
+                    || *how == Writing::Edit && target.path() == Some(case.world.home())
             };
             let path = target.anchor().filter(|path| {
                 (is_system(path) || is_login(path) || target.path().is_some() && is_everything(path))
