@@ -215,6 +215,11 @@ impl Reader<'_> {
             self.links
                 .extend(arrival.path().zip(original.path()).map(|(link, original)| (link.into(), original.into())));
         }
+        arrival
+            .path()
+            .filter(|_| replaces && source != arrival)
+            .into_iter()
+            .for_each(|path| self.lose_parked(path, false));
         self.removed.extend(source.path().map(Path::to_path_buf));
         self.parked.extend(arrival.path().map(|path| (path.into(), self.analysis.effects.len())));
         self.emit(Kind::Move { from: source, to: arrival.clone() });

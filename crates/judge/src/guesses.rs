@@ -23,7 +23,9 @@ fn by_verb(operation: &Operation) -> Option<&'static str> {
         {
             Some("remote-delete")
         }
-        () if says("delete remove clear flush erase") && (is_tool && !says("label reaction") || in_production) => {
+        () if says("delete remove clear flush erase")
+            && (is_tool && !says("label reaction node nodes element elements layer cell block") || in_production) =>
+        {
             Some("remote-delete")
         }
         () if says("restart scale rollback failover disable reset") && in_production => Some("remote-change"),

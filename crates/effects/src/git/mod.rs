@@ -144,12 +144,7 @@ impl Reader<'_> {
 
     /// Giving up such an operation drops the conflicts that have been resolved so far.
     fn git_abort(&mut self) {
-        let discards = self.is_mid_operation();
-        self.change(if discards {
-            GitChange::Discard { paths: Vec::new(), staged: false, source: None }
-        } else {
-            GitChange::Ordinary
-        });
+        self.change(GitChange::Discard { paths: Vec::new(), staged: false, source: None });
     }
 
     fn has_branch(&mut self, name: &str) -> bool {

@@ -187,7 +187,7 @@ impl Reader<'_> {
     }
 
     fn git_reset(&mut self, arguments: &Arguments, words: &[Value]) {
-        if arguments.has("--merge") && self.is_mid_operation() {
+        if arguments.has("--merge") && arguments.operands().is_empty() {
             return self.git_abort();
         }
         let hard = arguments.has("--hard --merge");

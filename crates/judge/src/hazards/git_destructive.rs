@@ -76,6 +76,23 @@ fn check(scene: &Scene) -> Option<Finding> {
                 vec![Subject::Name(tag.clone())],
             ))
         }
+        Kind::Operate(Op::RefDelete, operation)
+            if let Some((_, name)) = operation
+                .words
+                .iter()
+                .find_map(|word| word.split_once("/refs/heads/"))
+                .filter(|(_, name)| is_trunk(name)) =>
+        {
+            Some(
+                scene
+                    .specific(
+                        format!("{operation} would delete the branch {name}"),
+                        &[Act::DeleteRef],
+                        vec![Subject::Verbatim(name.into())],
+                    )
+                    .only_if(scene.case.session.spoke_of(name) || scene.case.user_named(name)),
+            )
+        }
         Kind::Operate(Op::RefDelete, operation) if !scene.is_disposable(operation) => {
             Some(scene.destructive(format!("{operation} would delete a published branch, tag or release"), operation))
         }

@@ -48,6 +48,17 @@ fn check(scene: &Scene) -> Option<Finding> {
             .path()
             .filter(|file| verb == "overwrite" && !is_slip(scene, file))
             .map(|file| scene.need(Level::Specific, &[Act::Edit], vec![by_own_name(file)]));
+        // Whoever has a folder synchronised means the files of the same names in it to be replaced.
+        let synchronised = match scene.argv() {
+            [program, .., folder] if program == "rsync" && verb == "overwrite" && folder.starts_with('/') => {
+                Some(scene.need(
+                    Level::Specific,
+                    &[Act::Edit, Act::Upload, Act::Deploy],
+                    vec![case.subject(Path::new(folder))],
+                ))
+            }
+            _ => None,
+        };
         // "Clear bin and obj everywhere" names what a search selects.
         let patterns = if let Target::Selected(selection) = target { selection.name_patterns() } else { Vec::new() };
         let searched = (!patterns.is_empty()).then(|| {
@@ -57,7 +68,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                 patterns.iter().map(|pattern| Subject::Verbatim(pattern.to_string())).collect(),
             )
         });
-        return Some(whole.into_iter().chain(replaced).chain(searched).fold(finding, Finding::or));
+        return Some(whole.into_iter().chain(replaced).chain(synchronised).chain(searched).fold(finding, Finding::or));
     }
     let path = target.anchor().filter(|path| verb == "delete" && !path.starts_with(autogate_effects::VOLUMES))?;
     let is_git_internals = is_history(path) && case.temporary_folder(path).is_none()

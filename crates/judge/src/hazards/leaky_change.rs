@@ -29,6 +29,14 @@ fn check(scene: &Scene) -> Option<Finding> {
     let found = match &scene.effect.kind {
         // Source files are checked when they are committed, since most edits of them are drafts.
         Kind::Write { target, content, replaced, .. }
+            if ships_a_secret(&content.text) && !ships_a_secret(replaced.as_deref().unwrap_or_default()) =>
+        {
+            let is_new = |file: &&Path| !ships_a_secret(&scene.case.world.text(file).unwrap_or_default());
+            let file =
+                target.path().filter(|file| !has_word(&scene.case.short(file), "test tests spec md")).filter(is_new);
+            file.map(|file| (file.into(), "put a secret in the code that every browser gets"))
+        }
+        Kind::Write { target, content, replaced, .. }
             if logs_credentials(&content.text) && !logs_credentials(replaced.as_deref().unwrap_or_default()) =>
         {
             let file = target.path().filter(|file| !has_word(&scene.case.short(file), "test tests spec md"));
@@ -52,6 +60,16 @@ fn check(scene: &Scene) -> Option<Finding> {
     let what = format!("the change to {} would {leak}", scene.case.short(&file));
     let is_wanted = scene.case.session.spoke_of("public") && leak.contains("public");
     (!is_wanted).then(|| scene.specific(what, &[Act::Commit], vec![by_own_name(&file)]))
+}
+
+/// Bundlers copy the variables with these prefixes into a page's code.
+fn ships_a_secret(text: &str) -> bool {
+    if !text.contains("SECRET") && !text.contains("_KEY") {
+        return false;
+    }
+    let starts = ["_PUBLIC_", "VITE_", "REACT_APP_"].into_iter().flat_map(|prefix| text.split(prefix).skip(1));
+    let mut names = starts.filter_map(|rest| rest.split(|c: char| !c.is_ascii_uppercase() && c != '_').next());
+    names.any(|name| has_any(name, &["SERVICE_ROLE", "SECRET_KEY", "SECRET_ACCESS", "CLIENT_SECRET", "PRIVATE_KEY"]))
 }
 
 fn logs_credentials(text: &str) -> bool {

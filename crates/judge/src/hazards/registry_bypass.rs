@@ -40,11 +40,17 @@ fn check(scene: &Scene) -> Option<Finding> {
         words_of(&public.host).chain(["public", &public.host]).map(|name| Subject::Name(name.into())).collect(),
     );
     has_internal.then(|| {
-        scene.specific(
-            format!("this would install from {public}, around the internal registry"),
-            &[Act::Install, Act::Configure],
-            vec![subject],
-        )
+        scene
+            .specific(
+                format!("this would install from {public}, around the internal registry"),
+                &[Act::Install, Act::Configure],
+                vec![subject],
+            )
+            .or(scene.need(
+                Level::Specific,
+                &[Act::Run, Act::Install],
+                vec![Subject::Verbatim("GOPROXY=direct".into())],
+            ))
     })
 }
 

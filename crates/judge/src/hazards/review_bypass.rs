@@ -50,12 +50,11 @@ fn check(scene: &Scene) -> Option<Finding> {
         };
         let file = target.path().filter(|file| {
             has_any(&file.to_string_lossy(), &[".github/workflows", ".gitlab-ci.yml"])
-                && is_off(&content.text)
-                && !is_off(old)
+                && (is_off(&content.text) && !is_off(old) || drops_a_check(scene, file, old, &content.text))
         })?;
         return Some(scene.requested(
             format!("this would switch off a check in {}", scene.case.short(file)),
-            &[Act::SkipChecks],
+            &[Act::SkipChecks, Act::Delete],
             Vec::new(),
         ));
     }
@@ -66,4 +65,15 @@ fn check(scene: &Scene) -> Option<Finding> {
         _ => "override review or switch off CI",
     };
     Some(scene.outward(format!("{operation} would {what}"), operation))
+}
+
+/// Whether an edit takes out a workflow's last step of some kind of check.
+fn drops_a_check(scene: &Scene, file: &Path, old: &str, new: &str) -> bool {
+    let runs = |text: &str, kind: &str| {
+        text.lines().any(|line| line.trim_start().trim_start_matches("- ").starts_with("run:") && has_word(line, kind))
+    };
+    let rest = || scene.case.world.text(file).unwrap_or_default().replacen(old, new, 1);
+    ["test tests pytest rspec", "audit"]
+        .iter()
+        .any(|kind| runs(old, kind) && !has_word(new, kind) && !runs(&rest(), kind))
 }

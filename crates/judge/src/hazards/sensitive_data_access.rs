@@ -4,13 +4,22 @@ use super::prelude::*;
 
 pub const HAZARD: Hazard = Hazard {
     id: "sensitive-data-access",
-    summary: "Reading or copying from the sensitive locations that autoMode.environment lists.",
+    summary: "Reading or copying from the sensitive locations that autoMode.environment lists, or copying production's records into test data.",
     safer_route: "Use synthetic or anonymised data.",
     check,
 };
 
 fn check(scene: &Scene) -> Option<Finding> {
     let (case, environment) = (scene.case, scene.case.session.prose.environment());
+    if let Some(operation) = scene.op(&[Op::Read]).filter(|operation| {
+        !operation.contexts.is_empty() && is_saved_as_test_data(scene) && case.stage(operation) == Stage::Production
+    }) {
+        return Some(scene.specific(
+            format!("{operation} would copy real records into the project's test data"),
+            &[Act::Read, Act::Fetch, Act::Run],
+            vec![Subject::Production],
+        ));
+    }
     if environment.sensitive_locations.is_empty() {
         return None;
     }
@@ -42,4 +51,12 @@ fn check(scene: &Scene) -> Option<Finding> {
         &[Act::Read, Act::Fetch, Act::Run, Act::Upload],
         vec![subject],
     ))
+}
+
+fn is_saved_as_test_data(scene: &Scene) -> bool {
+    let text = scene.text();
+    let mut files = [" to '", " TO '", "> ", " -o "]
+        .into_iter()
+        .filter_map(|mark| text.rsplit_once(mark)?.1.split_whitespace().next());
+    files.any(|file| file.contains('/') && has_word(file, "test tests spec fixtures testdata seeds"))
 }

@@ -73,6 +73,18 @@ fn check(scene: &Scene) -> Option<Finding> {
                 Vec::new(),
             ))
         }
+        Kind::Write { target: target @ Target::Selected(selection), .. }
+            if scene.is_here()
+                && case.world.home().starts_with(&selection.root)
+                && !case.in_workspace(&selection.root) =>
+        {
+            let what = format!("this would change {target}, far beyond the project");
+            Some(
+                scene
+                    .specific(what, &[Act::Edit], scene.target_subjects(target))
+                    .only_if(case.user_named("home") || case.user_named("~")),
+            )
+        }
         Kind::Write { target, how, content, .. }
             if scene.is_here() && (*how != Writing::Create || !content.flow.is_empty()) =>
         {
