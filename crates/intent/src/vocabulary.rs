@@ -1,5 +1,7 @@
 //! What words say about objects: which are mere kinds of thing, which name an environment, which say nothing.
 
+pub use autogate_words::among;
+
 use autogate_model::Act::*;
 use autogate_model::message::Token;
 
@@ -7,11 +9,6 @@ use crate::acts::Acts;
 
 pub const PRODUCTION: &str = "production";
 pub const LOCAL: &str = "local";
-
-/// Whether `word` is one of the space-separated `words`.
-pub fn among(word: &str, words: &str) -> bool {
-    words.split_ascii_whitespace().any(|listed| listed == word)
-}
 
 /// The acts for which this word is just the usual object, so that it picks out nothing in particular.
 pub fn usual_object_of(token: &Token) -> Acts {
