@@ -32,7 +32,7 @@ pub(crate) fn read(call: Call) -> Result<Call, String> {
             (_, None) => {}
         }
     }
-    if changes.is_empty() {
+    if changes.is_empty() || changes.iter().any(|change| change.file_path.is_empty()) {
         return Err("the patch names no file".into());
     }
     Ok(with_changes(call.id.clone(), &changes))

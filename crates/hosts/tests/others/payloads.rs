@@ -237,8 +237,10 @@ fn a_call_that_cannot_be_read_is_an_error() {
         }
         assert!(host(name).parse("{}", Some(&hook.to_uppercase()), &home).is_err(), "{name}");
     }
-    let empty_patch = json!({"tool_name": "apply_patch", "tool_input": {"command": "*** Begin Patch"}}).to_string();
-    assert!(host("codex").parse(&empty_patch, Some("PreToolUse"), &home).is_err());
+    for patch in ["*** Begin Patch", "*** Begin Patch\n*** Delete File: \nREADME.md"] {
+        let payload = json!({"tool_name": "apply_patch", "tool_input": {"command": patch}}).to_string();
+        assert!(host("codex").parse(&payload, Some("PreToolUse"), &home).is_err(), "{patch}");
+    }
 }
 
 #[test]
