@@ -67,7 +67,8 @@ impl Boundary {
     }
 
     pub(crate) fn is_about_files(&self) -> bool {
-        self.acts.is_within(EVERYDAY) || self.acts.has(Act::Edit) && self.scope.terms().any(Term::looks_like_path)
+        self.acts.is_within(EVERYDAY)
+            || self.acts.meets(Acts::of(&[Act::Change, Act::Edit])) && self.scope.terms().any(Term::looks_like_path)
     }
 
     /// What [`Boundary::forbids`] could say for some deed of this kind.
