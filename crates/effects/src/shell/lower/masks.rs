@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 const ESCAPED: [char; 4] = ['"', '`', '$', '\\'];
 /// Means nothing in a word, and ends a variable's name as the backslash did.
-const MASK: &str = "%%";
+pub(super) const MASK: &str = "%%";
 
 /// Where a backslash is only itself, as between single quotes, so is each of these characters after it.
 pub(super) fn escapes(source: &str) -> Cow<'_, str> {

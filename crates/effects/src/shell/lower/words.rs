@@ -213,7 +213,7 @@ impl Lowering<'_> {
 
     pub(super) fn here_document(&mut self, document: &ast::Heredoc) -> Lowered<Word> {
         let delimiter = self.take(document.delimiter.span)?;
-        if masks::escapes(delimiter) != delimiter || delimiter.contains('%') {
+        if masks::escapes(delimiter) != delimiter || delimiter.contains(masks::MASK) {
             return Err("the end of a here-document in it cannot be found for certain".into());
         }
         let inert = delimiter.contains(['"', '\'', '\\']);
