@@ -212,11 +212,7 @@ impl Findings {
 
 /// The references that a change deletes, or moves away from their commits.
 fn moved_names(scene: &Scene, repository: &Repository, change: &GitChange) -> Vec<String> {
-    let exists = |name: &str| {
-        let (world, folder) = (scene.case.world, &repository.common_dir);
-        let is_packed = |packed: String| packed.lines().any(|line| line.split(' ').nth(1) == Some(name));
-        world.stat(&folder.join(name)).is_some() || world.text(&folder.join("packed-refs")).is_ok_and(is_packed)
-    };
+    let exists = |name: &str| repository.has_reference(scene.case.world, name);
     match change {
         GitChange::Reset { .. } | GitChange::Amend | GitChange::Rebase | GitChange::FilterHistory => {
             vec!["HEAD".into()]
