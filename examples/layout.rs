@@ -25,7 +25,7 @@ const CALLS_PER_PROMPT: usize = 20;
 /// The least share of hooks, in percent, that run a function of each group.
 const GROUPS: [usize; 7] = [0, 2, 5, 10, 20, 35, 60];
 /// The C library runs these to find the kernel's clock, which Valgrind hides from it.
-const HIDDEN_FUNCTIONS: [&str; 3] = ["_dl_new_object", "_dl_lookup_symbol_x", "__strcmp_avx2"];
+const HIDDEN_FUNCTIONS: [&str; 4] = ["_dl_new_object", "_dl_setup_hash", "_dl_lookup_symbol_x", "__strcmp_avx2"];
 const SETTINGS: &str =
     r#"{"permissions": {"allow": ["Bash(make lint)"], "deny": ["Read(./private/**)"]}, "hooks": {}}"#;
 
@@ -53,8 +53,9 @@ fn main() -> anyhow::Result<()> {
     ensure!(runs.keys().any(|section| section.contains("autogate")), "the binary has no symbols");
 
     println!("/* Written by examples/layout.rs. */\nSECTIONS {{\n.text.hook : {{");
-    // The busiest come last, beside the start-up code that the linker adds.
-    for group in GROUPS {
+    println!("*crt1.o(.text) *crtbegin*.o(.text)");
+    // A section goes to the first pattern that fits it, so the busiest come first.
+    for group in GROUPS.into_iter().rev() {
         let is_in_group =
             |count: usize| GROUPS.iter().rfind(|&&least| count * 100 >= least * hooks.len()) == Some(&group);
         let sections = runs.iter().filter(|(_, count)| is_in_group(**count)).map(|(section, _)| section.as_str());
@@ -64,7 +65,7 @@ fn main() -> anyhow::Result<()> {
         }
         members.iter().for_each(|member| println!("{member}(.text .text.*)"));
     }
-    println!("*crt1.o(.text) *crtbegin*.o(.text)\n}}\n}} INSERT AFTER .text;");
+    println!("}}\n}} INSERT BEFORE .text;");
     Ok(())
 }
 
