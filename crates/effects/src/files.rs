@@ -184,6 +184,12 @@ impl Reader<'_> {
         }
     }
 
+    /// Whether this call has moved a file here, as opposed to a folder, which a later move would go into.
+    fn holds_parked_file(&self, path: &Path) -> bool {
+        let moved = self.parked.get(path).map(|&index| &self.analysis.effects[index].kind);
+        matches!(moved, Some(Kind::Move { from, .. }) if from.path().and_then(|from| self.world.stat(from)).is_some_and(|stat| stat.kind == FileKind::File))
+    }
+
     /// Moving a file and then deleting it from its new place is deleting it.
     fn lose_parked(&mut self, deleted: &Path, recursive: bool) {
         let later = self.parked.range::<Path, _>((Bound::Included(deleted), Bound::Unbounded));
@@ -215,11 +221,10 @@ impl Reader<'_> {
             self.links
                 .extend(arrival.path().zip(original.path()).map(|(link, original)| (link.into(), original.into())));
         }
-        arrival
-            .path()
-            .filter(|_| replaces && source != arrival)
-            .into_iter()
-            .for_each(|path| self.lose_parked(path, false));
+        if let Some(path) = arrival.path().filter(|path| replaces && source != arrival && self.holds_parked_file(path))
+        {
+            self.lose_parked(path, false);
+        }
         self.removed.extend(source.path().map(Path::to_path_buf));
         self.parked.extend(arrival.path().map(|path| (path.into(), self.analysis.effects.len())));
         self.emit(Kind::Move { from: source, to: arrival.clone() });
