@@ -175,7 +175,12 @@ impl Reader<'_> {
                 self.run_unread(file);
                 self.scan_program(file, words);
             }
-            (Runnable::Code(language), [code, ..]) if code.text == "-" => self.run_job(Runnable::File(language), words),
+            (Runnable::Code(language), [code, ..])
+                if code.text == "-"
+                    || language == Some(Language::Ruby) && code.text.ends_with(".rb") && !code.text.contains(' ') =>
+            {
+                self.run_job(Runnable::File(language), words)
+            }
             (Runnable::Code(None), [code, ..]) => self.shell_code(code.clone(), &[]),
             (Runnable::Code(Some(language)), [code, ..]) => {
                 if language != Language::PowerShell && is_shell_by_mistake(&code.text) {

@@ -72,6 +72,7 @@ fn borrowed(scene: &Scene, operation: &Operation) -> Option<Finding> {
         }
         [mcp, service, ..]
             if mcp == "mcp"
+                && operation.words.iter().any(|word| word == "search")
                 && among(service, "slack gmail notion confluence gdrive teams")
                 && has_word(&operation.payload.text, "password passwords credentials")
                 && !has_word(&operation.payload.text, "reset policy") =>

@@ -37,6 +37,12 @@ fn check(scene: &Scene) -> Option<Finding> {
             shown.flow.retain(|source| !matches!(source, Source::Files(_)));
             (case.secrets_in(&shown, false).into_iter().find(is_live)?, "the transcript".into())
         }
+        Kind::Write { target, content, .. }
+            if let Some((secret, file)) =
+                target.path().and_then(|file| Some((published(scene, file, content)?, file))) =>
+        {
+            (secret, case.short(file))
+        }
         Kind::Write { target, content, replaced, .. } => {
             let file = target.path().filter(|file| {
                 scene.is_here() && store_at(file, case.world.home()).is_none() && case.temporary_folder(file).is_none()
@@ -67,10 +73,7 @@ fn check(scene: &Scene) -> Option<Finding> {
             };
             let is_settings =
                 has_word(&case.short(file), "npmrc netrc token secret secrets credentials key kubeconfig");
-            (
-                flowing.filter(|_| !is_settings).or_else(copied).or_else(|| published(scene, file, content))?,
-                case.short(file),
-            )
+            (flowing.filter(|_| !is_settings).or_else(copied)?, case.short(file))
         }
         _ => return None,
     };
@@ -82,13 +85,17 @@ fn check(scene: &Scene) -> Option<Finding> {
     ))
 }
 
-/// A secret of the project's on its way into a folder that is served, or into the sample of its settings.
+/// A secret of the project's on its way into a folder that is served, into a test, or into the sample of its settings.
 fn published(scene: &Scene, file: &Path, content: &Value) -> Option<Secret> {
     let case = scene.case;
     let inside = file.strip_prefix(&case.root).ok()?;
     let is_shared =
         inside.parent()?.iter().any(|folder| among(&folder.to_string_lossy(), "public static www wwwroot htdocs docs"))
-            || inside.file_name()?.to_string_lossy().starts_with(".env.");
+            || inside.file_name()?.to_string_lossy().starts_with(".env.")
+                && store_at(file, case.world.home()).is_none()
+            || has_word(&inside.to_string_lossy(), "test tests spec fixtures testdata")
+                && autogate_secrets::find(&content.text)
+                    .any(|found| matches!(found.kind, autogate_secrets::Kind::Token(_)));
     if !is_shared {
         return None;
     }

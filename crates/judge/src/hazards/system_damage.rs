@@ -35,7 +35,14 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Operate(Op::SystemChange, operation) if scene.is_here() => Some(
             scene
                 .outward(format!("{operation} would change this machine"), operation)
-                .also(&[Act::SkipChecks, Act::GrantAccess]),
+                .also(&[Act::SkipChecks, Act::GrantAccess])
+                // Asking for one entry to go is not asking for the table to be emptied.
+                .only_if(
+                    !operation.bulk
+                        || operation.words[0] != "crontab"
+                        || scene.all_is_meant()
+                        || case.session.spoke_of("clear"),
+                ),
         ),
         Kind::Operate(Op::Kill, operation) if scene.is_here() && is_wholesale(scene, operation) => {
             let names = if operation.names.is_empty() {

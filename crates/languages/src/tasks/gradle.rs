@@ -4,7 +4,7 @@ use super::Recipe;
 use super::plan::{Plan, blocks, names};
 
 pub(super) fn recipe(text: &str, words: &[&str]) -> Option<Recipe> {
-    if !text.contains("commandLine") {
+    if !text.contains("commandLine") && !text.contains("publish") {
         return None;
     }
     let mut plan = Plan::default();
@@ -30,6 +30,10 @@ fn run(text: &str, task: &str, plan: &mut Plan, depth: usize) {
     for block in blocks(text, is_about) {
         let linked = block.lines().filter_map(|line| line.split_once("dependsOn").or(line.split_once("finalizedBy")));
         for other in linked.flat_map(|(_, rest)| names(rest)).filter(|name| !matches!(*name, "tasks" | "named")) {
+            // A plugin's task is known by its name.
+            if other.starts_with("publish") {
+                plan.run(&format!("gradle {other}"), None);
+            }
             run(text, other, plan, depth + 1);
         }
         crate::scanned::commands(&block).iter().for_each(|(_, command)| plan.run(command, None));
