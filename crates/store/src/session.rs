@@ -15,6 +15,7 @@ use crate::folder::{SESSIONS, open_private};
 /// Three little-endian `u64`: the version, the body's length and its checksum.
 const HEADER_BYTES: usize = 24;
 const PAGE_BYTES: usize = 4096;
+const ROOM_TO_GROW_BYTES: usize = 1 << 10;
 const MAX_STATE_BYTES: usize = 64 << 20;
 
 /// What a session file held.
@@ -41,7 +42,9 @@ impl Store {
         let name = file_name(host, session);
         let file = open_private(&self.root().join(SESSIONS).join(name), OpenOptions::new().read(true).write(true))?;
         file.lock()?;
-        let mut contents = vec![0; file.metadata()?.len().min(3 * MAX_STATE_BYTES as u64) as usize];
+        let size = file.metadata()?.len().min(3 * MAX_STATE_BYTES as u64) as usize;
+        let mut contents = vec![0; size + ROOM_TO_GROW_BYTES];
+        contents.truncate(size);
         file.read_exact_at(&mut contents, 0)?;
         Ok(SessionFile { file, version, contents })
     }
@@ -74,25 +77,32 @@ impl SessionFile {
         if state.len() > MAX_STATE_BYTES {
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, "the session's state is over 64 MiB"));
         }
-        let contents = [&header(self.version, state), state].concat();
-        if contents != self.contents {
-            let needs_spare = contents.len() > PAGE_BYTES;
-            if needs_spare {
-                self.write_spare(&contents)?;
-            }
-            self.file.write_all_at(&contents, 0)?;
-            if needs_spare || contents.len() < self.contents.len() {
-                self.file.set_len(contents.len() as u64)?;
-            }
-            self.contents = contents;
+        let (header, old_length) = (header(self.version, state), self.contents.len());
+        if self.contents.split_at_checked(HEADER_BYTES) == Some((&header, state)) {
+            return Ok(());
+        }
+        // The buffer is used again, since fresh pages cost more than the writing does.
+        self.contents.clear();
+        self.contents.extend_from_slice(&header);
+        self.contents.extend_from_slice(state);
+        let needs_spare = self.contents.len() > PAGE_BYTES;
+        if needs_spare {
+            self.write_spare(old_length)?;
+        }
+        self.file.write_all_at(&self.contents, 0)?;
+        if needs_spare || self.contents.len() < old_length {
+            self.file.set_len(self.contents.len() as u64)?;
         }
         Ok(())
     }
 
-    fn write_spare(&self, contents: &[u8]) -> io::Result<()> {
-        let start = contents.len().max(self.contents.len()) as u64;
-        let written = self.file.write_all_at(&[contents, &start.to_le_bytes()].concat(), start);
-        written.inspect_err(|_| drop(self.file.set_len(self.contents.len() as u64)))
+    fn write_spare(&mut self, old_length: usize) -> io::Result<()> {
+        let length = self.contents.len();
+        let start = length.max(old_length) as u64;
+        self.contents.extend_from_slice(&start.to_le_bytes());
+        let written = self.file.write_all_at(&self.contents, start);
+        self.contents.truncate(length);
+        written.inspect_err(|_| drop(self.file.set_len(old_length as u64)))
     }
 
     fn spare(&self) -> Option<(&[u8], u64)> {
