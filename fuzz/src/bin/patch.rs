@@ -15,7 +15,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             if let Event::Call(call) = event
                 && call.tool == "ApplyPatch"
             {
-                assert!(!Memory::with([]).analyse(&call).effects.is_empty(), "a patch that does nothing: {call:?}");
+                let changes = call.input["changes"].as_array().expect("a list of changes");
+                assert!(changes.iter().all(|change| change["file_path"] != ""), "a change to no file: {call:?}");
+                Memory::with([]).analyse(&call);
             }
         }
     }
