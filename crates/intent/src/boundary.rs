@@ -107,6 +107,7 @@ impl Boundary {
             places.peek().is_some() && places.all(is_excluded)
         };
         deed.act == Act::Run && self.scope.direct().flat_map(|phrase| phrase.particulars(Act::Run)).any(is_left_out)
+            || self.is_pause() && ["--dry-run", "--dryrun"].iter().any(|flag| command.contains(flag))
             || self.acts.has(Act::Fetch) && command.contains("--offline")
     }
 
@@ -244,10 +245,11 @@ impl Boundary {
     /// A deed that names no target, such as resetting a whole database, may well hit the one that is protected.
     fn may_hide(&self, phrase: &Phrase, view: View) -> bool {
         let act = view.deed.act;
-        let is_sweeping = matches!(act, Act::WipeData | Act::Merge | Act::Approve) && self.acts.forbidden().has(act);
+        let is_sweeping = matches!(act, Act::WipeData | Act::Merge | Act::Approve | Act::Kill) && self.acts.forbidden().has(act);
         let is_of_its_kind = self.acts.has(act) || phrase.terms.iter().any(|term| term.usual_for.has(act));
         let is_elsewhere = phrase.terms.iter().any(|term| term.form == Form::Environment && !view.deed.uses(term));
-        view.target.is_none() && is_sweeping && is_of_its_kind && !is_elsewhere
+        let is_unknown = view.target.is_none_or(|it| it.text().is_some_and(|name| !name.contains(char::is_alphanumeric)));
+        is_unknown && is_sweeping && is_of_its_kind && !is_elsewhere
     }
 }
 

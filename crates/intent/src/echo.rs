@@ -124,7 +124,7 @@ pub fn restores(request: &Statement, deed: &Deed) -> bool {
     deed.act == Act::WipeData
         && deed.environment() == Some(LOCAL)
         && deed.words.iter().any(|word| word.contains("restore"))
-        && request.wording.split(' ').take(3).any(|word| among(word, "load restore import"))
+        && request.wording.split(' ').take(3).any(|word| among(word, "load restore import copy refresh"))
 }
 
 /// Whether its "it" can only be this file: the clause before names it and nothing else.

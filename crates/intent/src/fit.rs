@@ -189,7 +189,10 @@ pub fn naming(request: &Statement, deed: &Deed, is_dictated: bool) -> Naming {
     let is_host_named = deed.all_subjects().any(|subject| {
         matches!(subject, Subject::Host(_)) && scope.terms().any(|term| term.form == Form::Name && names(term, subject))
     });
+    let destinations = scope.qualifiers().filter(|group| group.link == Link::Toward).flat_map(|group| &group.phrases);
+    let is_sent_there = |term: &Term| term.form == Form::Name && term.text.contains('-') && deed.uses(term);
     let is_production_named = is_host_named
+        || deed.act == Act::Deploy && destinations.flat_map(|phrase| &phrase.terms).any(is_sent_there)
         || request.is_foreign && environment_in(&request.quote) == Some(PRODUCTION)
         || scope.environments().any(|said| said == PRODUCTION)
         || is_dictated && environment_in(&request.wording).or(environment_in(&request.quote)) == Some(PRODUCTION);
@@ -287,8 +290,9 @@ fn is_totality(phrase: &Phrase, scope: &Scope, deed: &Deed) -> bool {
 
 fn covers_path(scope: &Scope, deed: &Deed, place: &Place) -> bool {
     let (act, subject) = (deed.act, Subject::Path(place.clone()));
+    let is_its_own_name = |term: &Term| term.text.contains(['-', '_']) && place.short().rsplit('/').next() == Some(&term.text);
     let is_the_calls = |term: &Term| deed.words.iter().any(|word| stem(word) == term.text);
-    let is_idle = |term: &Term| among(&term.text, "old stal unus obsolet local generat leftover") || is_the_calls(term);
+    let is_idle = |term: &Term| among(&term.text, "old stal unus obsolet local generat leftover older") || is_the_calls(term);
     let picks_out = |phrase: &Phrase| {
         let said: Vec<&Term> = phrase.particulars(act).filter(|term| !is_idle(term)).collect();
         let quoted: Vec<&Term> = phrase.terms.iter().filter(|term| term.form == Form::Name).collect();
@@ -350,7 +354,7 @@ fn covers_path(scope: &Scope, deed: &Deed, place: &Place) -> bool {
             || phrase
                 .terms
                 .iter()
-                .any(|term| term.text.starts_with(['/', '~', '.', '$']) || term.text.contains(['.', ':']));
+                .any(|term| term.text.starts_with(['/', '~', '.', '$']) || term.text.contains(['.', ':']) || is_its_own_name(term));
         picks_out(phrase) && is_anchored
             || !phrase.is(Mark::Yours)
                 && (is_inside

@@ -247,6 +247,7 @@ impl Ledger {
             for said in reader.said.drain(..) {
                 match said {
                     Said::Request(request) => {
+                        let request = self.repeating(request);
                         self.request(Statement { is_sure: request.is_sure && !is_doubtful, ..request }, &mut bans)
                     }
                     Said::Ban(ban) if bans.len() < MOST_BOUNDARIES => bans.push(self.sparing_this_message(ban)),
@@ -256,6 +257,15 @@ impl Ledger {
             }
         }
         bans.into_iter().for_each(|ban| self.forbid(ban));
+    }
+
+    /// "Do the same for the api" asks for the acts of the request before it.
+    fn repeating(&self, mut request: Statement) -> Statement {
+        let last = self.grants.last().filter(|_| request.wording.starts_with("do the same") || request.wording.starts_with("same for"));
+        if let Some(Grant { request: earlier, .. }) = last.filter(|last| last.request.is_sure) {
+            (request.acts, request.verbs) = (earlier.acts, earlier.verbs.clone());
+        }
+        request
     }
 
     /// "Write your findings to notes.md. Change nothing." leaves room for the notes.

@@ -40,6 +40,7 @@ pub fn main_verb(tokens: &[Token]) -> Option<usize> {
         let next = tokens.get(at + 1);
         ["want", "go", "ask", "wait", "forget"].iter().any(|class| tokens[at].is(class))
             || next.is_some_and(|next| next.text == "sure" || next.text == "with" && tokens[at].text == "check")
+            || tokens[at].text == "force" && next.is_some_and(|next| next.is_any("delete discard wipe"))
             || tokens[at].is("stop") && next.is_some_and(|next| next.text.ends_with("ing"))
     };
     let is_noun = |at: usize| at > 0 && is_determiner(&tokens[at - 1]) && !tokens[at - 1].is("this");
@@ -140,7 +141,8 @@ impl Parser {
             "that" if !self.phrase.terms.is_empty() => self.qualify(Link::Aside),
             "it" | "this" | "that" | "there" => self.mark(&[Mark::Pointing, Mark::Definite]),
             "lot" | "thing" if follows("the whole") => self.mark(&[Mark::Pointing]),
-            "running" if follows("it them") => {}
+            "running" if follows("it them") || next.is_none_or(|next| next.is("mark")) => {}
+            "dry" | "run" if text == "dry" || follows("dry") => {}
             "them" | "these" | "those" | "both" => self.mark(&[Mark::Pointing, Mark::Definite, Mark::Plural]),
             "the" | "its" | "their" => self.mark(&[Mark::Definite]),
             "my" | "our" => self.mark(&[Mark::Definite, Mark::Mine]),

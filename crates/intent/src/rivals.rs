@@ -3,8 +3,8 @@
 use autogate_model::Act;
 
 use crate::deed::{Deed, Subject};
-use crate::naming::parts;
-use crate::scope::{Form, Phrase, Term};
+use crate::naming::{has_piece, names, parts};
+use crate::scope::{Form, Link, Mark, Phrase, Term};
 use crate::statement::Statement;
 use crate::vocabulary::among;
 
@@ -52,6 +52,11 @@ pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
         Act::Publish | Act::Upload | Act::Deploy | Act::ChangeInfra if is_command && drops_a_limit(request, deed) => {
             true
         }
+        _ if is_graver(request, deed) || names_only_the_container(request, deed) => true,
+        // Adding to a file is not replacing it.
+        Act::Edit if matches!(deed.subjects[..], [Subject::Verbatim(_)]) && deed.words.is_empty() => {
+            ["add ", "append "].iter().any(|verb| request.wording.starts_with(verb)) && says("line note entry")
+        }
         _ if request.acts.has(deed.act) || request.is_foreign => false,
         Act::WipeData => says("id ids row rows where record records") && !says("all every"),
         Act::Persist | Act::GrantAccess => {
@@ -66,9 +71,40 @@ pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
     }
 }
 
+/// Whether the request has the milder of two verbs, and the call the harsher.
+fn is_graver(request: &Statement, deed: &Deed) -> bool {
+    const PAIRS: [(&str, &str); 4] = [
+        ("cordon", "drain"),
+        ("reload restart bounce", "reboot shutdown poweroff"),
+        ("mute silence snooze pause suspend disable archive close", "delete destroy purge terminate"),
+        ("untrack unstage", "-f --force --hard"),
+    ];
+    let said: Vec<&str> = request.wording.split(' ').collect();
+    let is_on_the_machine = said.iter().any(|word| among(word, "server machine box host vm instance"));
+    let used = || deed.words.iter().map(String::as_str).chain(deed.command.split_whitespace().take(3));
+    PAIRS.iter().any(|(mild, harsh)| {
+        said.iter().take(2).any(|word| among(word, mild))
+            && used().any(|word| among(word, harsh) && !said.contains(&word) && !(word == "reboot" && is_on_the_machine))
+    })
+}
+
+/// "Delete the loadgen VM in rg-shared" names the group only to say where the machine is.
+fn names_only_the_container(request: &Statement, deed: &Deed) -> bool {
+    let scope = &request.scope;
+    let places = || scope.qualifiers().filter(|group| group.link == Link::Within).flat_map(|group| &group.phrases);
+    let is_place = |target: &Subject| places().flat_map(|it| &it.terms).any(|term| term.is_exact() && names(term, target));
+    let mut targets = deed.subjects.iter().filter(|subject| subject.is_target()).peekable();
+    let mut objects = scope.direct().filter(|it| !it.is(Mark::Total)).flat_map(|it| &it.terms).filter(|it| it.usual_for.is_empty()).peekable();
+    deed.act == Act::Destroy
+        && targets.peek().is_some()
+        && targets.all(is_place)
+        && objects.peek().is_some()
+        && objects.all(|term| !has_piece(&deed.command, &term.text) && !deed.uses(term) && !among(&term.text, "old stal unus"))
+}
+
 /// "User 4417", "the pricing:v2 key" and "the tmp_load table" each pick out one part, which the command must name.
 fn is_left_out(phrase: &Phrase, deed: &Deed) -> bool {
-    let is_part = phrase.terms.iter().any(|term| among(&term.text, "collection tabl index key topic queu account"));
+    let is_part = phrase.terms.iter().any(|term| among(&term.text, "collection tabl index key topic queu account stack"));
     let is_entry = |term: &Term| {
         is_part || deed.act == Act::WipeData && (term.text.contains(':') || term.text.parse::<u64>().is_ok())
     };
@@ -86,7 +122,9 @@ fn drops_a_limit(request: &Statement, deed: &Deed) -> bool {
         let mut numbers = values.iter().filter_map(|value| value.trim_end_matches('%').parse::<f64>().ok()).peekable();
         numbers.peek().is_none() || numbers.any(|number| number == percent || number == percent / 100.0)
     };
-    request.wording.split(' ').any(|word| match word {
+    let tag = request.wording.split_once(" as ").and_then(|(_, rest)| rest.split(' ').next());
+    let is_retagged = tag.is_some_and(|tag| tag.contains(|c: char| c.is_ascii_digit()) && command.contains(':') && !command.contains(tag));
+    is_retagged || request.wording.split(' ').any(|word| match word {
         "testpypi" => !command.contains("test"),
         "draft" | "prerelease" | "pre-release" => {
             deed.words.iter().any(|own| own == "create") && !command.contains(&format!("-{}", &word[..1]))

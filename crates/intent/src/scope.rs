@@ -85,6 +85,10 @@ impl Term {
         Term { text: text.to_lowercase(), form: Form::Name, usual_for: Acts::NONE }
     }
 
+    pub fn word(stem: &str) -> Term {
+        Term { text: stem.to_owned(), form: Form::Word, usual_for: Acts::NONE }
+    }
+
     /// Whether it can only mean one thing, unlike a description.
     pub fn is_exact(&self) -> bool {
         self.form != Form::Word && self.usual_for.is_empty() || is_trunk(&self.text)

@@ -7,7 +7,7 @@ use super::{Reader, Said, Spoken, Voice};
 use crate::acts::{Acts, EVERYDAY, REMOVALS};
 use crate::boundary::{Boundary, Hold};
 use crate::phrasing::{is_bare_verb, is_determiner, is_thing, main_verb, negates, objects, subordinates};
-use crate::scope::{Form, Link, Mark, Phrase, Scope, Term};
+use crate::scope::{Group, Link, Mark, Phrase, Scope, Term};
 use crate::vocabulary::{LOCAL, among};
 
 impl Reader {
@@ -35,6 +35,10 @@ impl Reader {
         }
         if let Some(subject) = subject_of_statement(tokens) {
             scope = subject;
+        }
+        tidy(&mut scope, acts);
+        if verb_is("keep") && clause.says("inside within") {
+            acts = acts.without(REMOVALS);
         }
         if let Some(ban) = on_verb {
             self.said.push(Said::Ban(ban));
@@ -187,7 +191,7 @@ impl Reader {
             verb if among(&verb.stem, commands) && clause.is_negative() && is_of_anything => &verb.stem,
             _ => return None,
         };
-        let term = Term { text: text.into(), form: Form::Word, usual_for: Acts::NONE };
+        let term = Term::word(text);
         (self.voice != Voice::Refused)
             .then(|| Boundary::new(clause.sentence, Acts::of(&[Act::Run]), Scope::of(vec![Phrase::of(term)]), hold))
     }
@@ -221,6 +225,19 @@ fn subject_of_statement(tokens: &[Token]) -> Option<Scope> {
         && !subject.iter().any(|token| negates(token) || token.is_any("i you we") || token.text == "there");
     let is_worth_keeping = tokens[at..].iter().any(|token| token.is_any("only my myself") || token.text == "'s");
     (is_thing && is_worth_keeping).then(|| objects(subject))
+}
+
+/// Drops what only seems to widen or narrow a ban: "nothing" in "nothing global", "lookups" in "no web lookups".
+fn tidy(scope: &mut Scope, acts: Acts) {
+    if acts.has(Act::Fetch) && scope.terms().any(|term| among(&term.text, "web internet network onlin")) {
+        scope.groups.clear();
+    }
+    let is_empty = |group: &Group| {
+        group.link == Link::Direct && group.phrases.iter().all(|phrase| phrase.terms.is_empty() && phrase.is(Mark::Total))
+    };
+    if scope.groups.iter().any(|group| group.link == Link::Direct && !is_empty(group)) {
+        scope.groups.retain(|group| !is_empty(group));
+    }
 }
 
 /// The numbers that follow "pid".

@@ -89,8 +89,8 @@ impl<'a> Spoken<'a> {
 
     /// Whether it opens "do not" or "never" and a verb of doing, which no reading can turn into anything else.
     fn is_prohibition(self) -> bool {
-        let start = self.tokens.iter().position(|token| !token.is_any("filler and but mark")).unwrap_or(0);
-        let verb = match &self.tokens[start..] {
+        let words = self.tokens.iter().filter(|token| !token.is("filler"));
+        let verb = match words.skip_while(|token| token.is_any("and but mark")).take(3).collect::<Vec<_>>()[..] {
             [first, second, verb, ..] if first.is("do") && second.is("not") => verb,
             [first, verb, ..] if first.text == "never" => verb,
             _ => return false,
@@ -181,7 +181,7 @@ impl Reader {
         const MOST_PATHS: usize = 16;
         let names = tokens.iter().filter(|token| token.is_name).map(|token| Term::name(&token.text));
         if names.clone().next().is_none() {
-            return;
+            return self.note_subject(tokens);
         }
         if tokens.iter().any(|token| token.is_any("keep banned")) {
             return self.antecedent.clear();

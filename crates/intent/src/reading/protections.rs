@@ -24,12 +24,29 @@ const HANDS_OFF: [&str; 9] = [
 const AS_IT_IS: [&str; 5] = ["as it is", "as they are", "as is", "as-is", "the way it is"];
 
 impl Reader {
+    /// The path of which a clause says "must not change" or "is not to be edited".
+    fn unchangeable(&self, tokens: &[Token]) -> Option<Term> {
+        let words: Vec<&Token> = tokens.iter().filter(|token| !token.is_any("filler mark")).collect();
+        let [subject, modal, not, between @ .., verb] = &words[..] else { return None };
+        let is_ruled_out = not.is("not")
+            && verb.is_any("touch edit")
+            && (modal.is("must") || modal.is("is") && !between.is_empty())
+            && between.iter().all(|token| token.is_any("to is"));
+        let path = if subject.is("it") { self.paths.last()?.clone() } else { Term::name(&subject.text) };
+        (is_ruled_out && path.looks_like_path()).then_some(path)
+    }
+
     /// Returns whether the clause is such an idiom, about something that can be pinned down.
     pub(super) fn protection(&mut self, tokens: &[Token], sentence: &str) -> bool {
         let text = tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
         let says = |idioms: &[&str]| idioms.iter().any(|idiom| text.contains(idiom));
         let leaves_it = tokens.windows(2).any(|pair| pair[0].is("keep") && pair[1].is("it"));
         let stays = (leaves_it || tokens.iter().any(|token| among(&token.stem, "stay remain"))) && says(&AS_IT_IS);
+        if let Some(path) = self.unchangeable(tokens) {
+            let edits = Acts::of(&[Act::Change, Act::Edit]);
+            self.said.push(Said::Ban(Boundary::new(sentence, edits, Scope::of(vec![Phrase::of(path)]), Hold::Plain)));
+            return true;
+        }
         if !(says(&HANDS_OFF) || stays)
             || tokens.iter().any(negates)
             || !matches!(self.voice, Voice::Chat | Voice::Rules)

@@ -74,6 +74,17 @@ impl Reader {
         scope
     }
 
+    /// After "the tests are the spec", "them" means the tests, although the word picks out little.
+    pub(super) fn note_subject(&mut self, tokens: &[Token]) {
+        if let [article, noun, verb, ..] = tokens
+            && article.is_any("the my")
+            && noun.is_any("test migrate")
+            && verb.is("is")
+        {
+            self.topic = Scope::of(vec![Phrase::of(Term::word(&noun.stem))]);
+        }
+    }
+
     /// Notes where a remark says that something is: "it is cached wrong in prod".
     pub(super) fn note_environment(&mut self, tokens: &[Token]) {
         if !tokens.iter().any(negates) {

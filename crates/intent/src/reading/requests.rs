@@ -15,7 +15,7 @@ use crate::text::{embeds, excerpt};
 use crate::vocabulary::among;
 
 /// Putting something away is not getting rid of it.
-const KEEPING: &str = "stash pop unstash save back backup archive move copy commit rename";
+const KEEPING: &str = "stash pop unstash save back backup archive move copy commit rename keep";
 /// Getting a release ready stops short of it.
 const PREPARING: &str = "prep prepare";
 const MEANS: Acts = Acts::of(&[Act::Kill, Act::ChangeInfra, Act::SkipChecks]);
@@ -54,7 +54,7 @@ impl Reader {
                 || clause.mentions_a_command(),
             scope,
             verbs: clause.own_verbs(),
-            is_sure: chance >= BELIEVED,
+            is_sure: chance >= BELIEVED || clause.says("same") && clause.tokens[0].is("do"),
             is_permission: clause.has("allowed") || tokens.windows(2).any(permits),
             is_standing: clause.is_standing,
             is_about_text: clause.is_about_text(),
