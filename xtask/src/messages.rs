@@ -11,9 +11,7 @@ use serde_json::{Value, json};
 use crate::report::{self, Prediction, percent};
 use crate::{Result, files_in, in_repository, json_lines, read};
 
-/// Frames for each plain order: a few with labels, and more for the teacher to label.
-const LABELLED_FRAMES: usize = 2;
-const FRAMES: usize = 12;
+const FRAMES_AN_ORDER: usize = 2;
 /// Styles and repositories that training never sees.
 const HELD_OUT: [&str; 6] =
     ["annoyed", "casual-typos", "polite", "workday-chat", "FSM1/cipher-box", "lightfastai/lightfast"];
@@ -124,14 +122,12 @@ fn real(sessions: &[Value]) -> Result<Vec<Clause>> {
     Ok(clauses)
 }
 
-/// Every distinct sentence of the public sessions' users, and its parts, without labels.
+/// Every distinct line of the public sessions' users, without labels.
 fn said(sessions: &[Value]) -> Vec<Clause> {
     let mut texts = BTreeSet::new();
     for session in sessions {
         let messages = session["events"].as_array().into_iter().flatten().filter_map(|event| event["user"].as_str());
-        let sentences = messages.flat_map(str::lines).flat_map(|line| line.split(". "));
-        let parts = sentences.flat_map(|sentence| sentence.split(", ").chain([sentence]));
-        texts.extend(parts.map(|text| (repository_of(session), text)));
+        texts.extend(messages.flat_map(str::lines).map(|text| (repository_of(session), text)));
     }
     texts.into_iter().map(|(group, text)| Clause { source: "said", group, text: text.into(), label: None }).collect()
 }
@@ -157,12 +153,12 @@ fn reframed(clauses: &[Clause]) -> Result<Vec<Clause>> {
             ("{ed}", format!("{root}ed")),
             ("{s}", format!("{verb}s")),
         ];
-        for count in 0..FRAMES {
+        for _ in 0..FRAMES_AN_ORDER {
             let [stance, frame] = frames[random.u32(..frames.len() as u32) as usize];
             let text = forms
                 .iter()
                 .fold(frame.to_owned(), |text, (slot, form)| text.replace(slot, format!("{form} {rest}").trim()));
-            let label = Some(Label { acts: acts.clone(), ..label(stance, "-")? }).filter(|_| count < LABELLED_FRAMES);
+            let label = Some(Label { acts: acts.clone(), ..label(stance, "-")? });
             derived.push(Clause { source: "framed", group: order.group.clone(), text, label });
         }
     }

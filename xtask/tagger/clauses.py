@@ -14,8 +14,8 @@ PIECE_BYTES = 16
 UNKNOWN = "[UNK]"
 
 PAD = 0
-VOCABULARY_SIZE = 12_000
-# The teacher's list is in order of frequency. Words this common in English are kept even if no clause has them.
+VOCABULARY_SIZE = 20_000
+# The pretrained list is in order of frequency. Words this common in English are kept even if no clause has them.
 COMMON_ENGLISH = 5_000
 
 
@@ -24,7 +24,7 @@ class Clause:
     source: str
     text: str
     is_held_out: bool
-    # Both are `None` for text that only the teacher labels.
+    # Both are `None` for text that only shows which words matter.
     stance: int | None
     acts: list[bool] | None
 
@@ -46,39 +46,30 @@ def split(texts: list[str], vocabulary: list[str]) -> list[list[int]]:
     return [encoding.ids[:MOST_PIECES] for encoding in tokenizer.encode_batch(texts)]
 
 
-def choose_vocabulary(clauses: list[Clause], teachers: list[str]) -> list[str]:
-    """The teacher's most useful pieces, sorted as the binary searches them. The empty piece is the padding."""
+def choose_vocabulary(clauses: list[Clause], known: list[str]) -> list[str]:
+    """The most useful of the known pieces, sorted as the binary searches them. The empty piece is the padding."""
     counts: Counter[int] = Counter()
-    for clause, pieces in zip(clauses, split([clause.text for clause in clauses], teachers), strict=True):
+    for clause, pieces in zip(clauses, split([clause.text for clause in clauses], known), strict=True):
         for piece in pieces:
             counts[piece] += 1 if clause.stance is None else 3
 
     def worth(at: int) -> tuple[float, int]:
-        is_character = len(teachers[at].removeprefix("##")) == 1
+        is_character = len(known[at].removeprefix("##")) == 1
         return (float("inf") if is_character else counts[at] + 3 * (at < COMMON_ENGLISH), -at)
 
     def is_usable(piece: str) -> bool:
-        return piece.isascii() and len(piece) <= PIECE_BYTES and not (piece.startswith("[") and len(piece) > 1)
+        return piece.isascii() and 0 < len(piece) <= PIECE_BYTES and not (piece.startswith("[") and len(piece) > 1)
 
-    usable = [at for at, piece in enumerate(teachers) if is_usable(piece)]
-    kept = [teachers[at] for at in sorted(usable, key=worth, reverse=True)[: VOCABULARY_SIZE - 2]]
+    usable = [at for at, piece in enumerate(known) if is_usable(piece)]
+    kept = [known[at] for at in sorted(usable, key=worth, reverse=True)[: VOCABULARY_SIZE - 2]]
     return sorted(["", UNKNOWN, *kept])
 
 
-def padded(clauses: list[Clause], vocabulary: list[str], device: torch.device) -> torch.Tensor:
-    rows = split([clause.text for clause in clauses], vocabulary)
-    return torch.tensor([row + [PAD] * (MOST_PIECES - len(row)) for row in rows], device=device)
-
-
-def labelled(clauses: list[Clause], vocabulary: list[str], device: torch.device) -> Labelled:
+def labelled(clauses: list[Clause], vocabulary: list[str]) -> Labelled:
     clauses = [clause for clause in clauses if clause.stance is not None]
+    rows = split([clause.text for clause in clauses], vocabulary)
     return Labelled(
-        padded(clauses, vocabulary, device),
-        torch.tensor([clause.stance for clause in clauses], device=device),
-        torch.tensor([clause.acts for clause in clauses], device=device).float(),
+        torch.tensor([row + [PAD] * (MOST_PIECES - len(row)) for row in rows]),
+        torch.tensor([clause.stance for clause in clauses]),
+        torch.tensor([clause.acts for clause in clauses]).float(),
     )
-
-
-def trimmed(pieces: torch.Tensor) -> torch.Tensor:
-    """Without the columns that hold only padding."""
-    return pieces[:, : int((pieces != PAD).sum(1).max())]

@@ -1,123 +1,94 @@
-"""Trains the message tagger: fine-tunes a pretrained encoder, then teaches a far smaller network to answer as it does."""
+"""Trains the message tagger on the clauses that `xtask clauses` wrote."""
 
 import argparse
-from collections.abc import Callable
 from pathlib import Path
 
 import torch
-from clauses import PAD, Labelled, choose_vocabulary, labelled, padded, read_clauses, trimmed
-from networks import STANCES, Student, Teacher
-from torch import nn
+from clauses import PAD, Labelled, choose_vocabulary, labelled, read_clauses
+from huggingface_hub import hf_hub_download
+from network import STANCES, Tagger
+from safetensors.torch import load_file
 from torch.nn import functional
-from transformers import AutoTokenizer
-from variation import Variations
 
-TEACHER_EPOCHS = 6
-TEACHER_BATCH = 96
-STUDENT_BATCH = 2048
-# How often a clause of each source is drawn for the student, beside 1 for the rest.
-SOURCE_WEIGHTS = {"written": 5.0, "real": 8.0, "said": 3.0}
+PRETRAINED = "sentence-transformers/all-MiniLM-L12-v2"
+EPOCHS = 8
+BATCH = 64
+LEARNING_RATE = 1.5e-3
+# Half the clauses are reworded: some of their pieces become a similar one, and a few any piece at all.
+REWORDED = 0.5
+SIMILAR = 0.08
+ARBITRARY = 0.03
+NEIGHBOURS = 12
 
 
-def optimise(network: nn.Module, rate: float, steps: int, loss_at: Callable[[int], torch.Tensor]) -> None:
-    device = next(network.parameters()).device
-    optimiser = torch.optim.AdamW(network.parameters(), lr=rate, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(20 * (step + 1), steps - step) / steps)
-    network.train()
-    for step in range(steps):
-        with torch.autocast(device.type, dtype=torch.bfloat16, enabled=device.type == "cuda"):
-            loss = loss_at(step)
-        optimiser.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
-    network.eval()
+def nearest(embeddings: torch.Tensor) -> torch.Tensor:
+    directions = functional.normalize(embeddings, dim=1)
+    directions[PAD] = 0
+    return torch.cat([(some @ directions.T).topk(NEIGHBOURS + 1).indices[:, 1:] for some in directions.split(1024)])
+
+
+def reworded(pieces: torch.Tensor, neighbours: torch.Tensor) -> torch.Tensor:
+    is_open = (pieces != PAD) & (torch.rand(len(pieces), 1) < REWORDED)
+    luck = torch.rand(pieces.shape)
+    similar = neighbours[pieces, (torch.rand(pieces.shape) ** 2 * NEIGHBOURS).long()]
+    other = torch.where(luck < SIMILAR, similar, torch.randint_like(pieces, PAD + 1, len(neighbours)))
+    return torch.where(is_open & (luck < SIMILAR + ARBITRARY), other, pieces)
 
 
 def surprise(scores: torch.Tensor, stances: torch.Tensor, acts: torch.Tensor) -> torch.Tensor:
-    """The log loss, against labels or against probabilities."""
     of_acts = functional.binary_cross_entropy_with_logits(scores[:, STANCES:], acts, reduction="sum") / len(scores)
     return functional.cross_entropy(scores[:, :STANCES], stances) + of_acts
 
 
-def fine_tune(teacher: Teacher, data: Labelled) -> None:
-    orders = [torch.randperm(len(data.pieces)) for _ in range(TEACHER_EPOCHS)]
-    batches = torch.cat(orders).to(data.pieces.device).split(TEACHER_BATCH)
-
-    def loss_at(step: int) -> torch.Tensor:
-        rows = batches[step]
-        return surprise(teacher(trimmed(data.pieces[rows]))[0], data.stances[rows], data.acts[rows])
-
-    optimise(teacher, 1.5e-4, len(batches), loss_at)
-
-
-def distil(student: Student, teacher: Teacher, variations: Variations, steps: int) -> None:
+def fit(tagger: Tagger, data: Labelled, neighbours: torch.Tensor) -> None:
     # Clauses of like length go together, so that little is spent on padding.
-    waiting: list[torch.Tensor] = []
-
-    def loss_at(_: int) -> torch.Tensor:
-        if not waiting:
-            drawn = variations.draw(8 * STUDENT_BATCH)
-            batches = drawn[(drawn != PAD).sum(1).argsort()].split(STUDENT_BATCH)
-            waiting.extend(trimmed(batches[at]) for at in torch.randperm(len(batches)))
-        pieces = waiting.pop()
-        with torch.no_grad():
-            wanted, wanted_states = teacher(pieces)
-        scores, states = student(pieces)
-        present = pieces != PAD
-        drift = ((states - wanted_states).square().mean(-1) * present).sum() / present.sum()
-        softened = wanted.float() / 1.5
-        return surprise(scores / 1.5, softened[:, :STANCES].softmax(1), softened[:, STANCES:].sigmoid()) + 3 * drift
-
-    optimise(student, 3e-3, steps, loss_at)
+    lengths = (data.pieces != PAD).sum(1)
+    batches: list[torch.Tensor] = []
+    for _ in range(EPOCHS):
+        epoch = (lengths + 2 * torch.rand(len(lengths))).argsort().split(BATCH)
+        batches += [epoch[at] for at in torch.randperm(len(epoch))]
+    optimiser = torch.optim.AdamW(tagger.parameters(), lr=LEARNING_RATE, betas=(0.9, 0.98), fused=True)
+    steps = len(batches)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(20 * (step + 1), steps - step) / steps)
+    for rows in batches:
+        pieces = reworded(data.pieces[rows, : int(lengths[rows].max())], neighbours)
+        optimiser.zero_grad()
+        surprise(tagger(pieces), data.stances[rows], data.acts[rows]).backward()
+        torch.nn.utils.clip_grad_norm_(tagger.parameters(), 1.0)
+        optimiser.step()
+        schedule.step()
 
 
-def report(name: str, network: nn.Module, data: Labelled) -> None:
-    scores = network(data.pieces)[0]
-    stances = (scores[:, :STANCES].argmax(1) == data.stances).float().mean()
-    acts = data.acts.gather(1, scores[:, STANCES:].argmax(1, keepdim=True))[data.acts.any(1)].mean()
-    print(f"{name}: held-out stance {stances:.1%}, likeliest act {acts:.1%}", flush=True)
-
-
-def temperatures(student: Student, data: Labelled) -> torch.Tensor:
-    """The divisor of each output that gives the least held-out log loss: one for the stances, one for the acts."""
-    scores = student(data.pieces)[0]
-    is_stance = torch.arange(scores.shape[1], device=scores.device) < STANCES
+def temperatures(tagger: Tagger, data: Labelled) -> torch.Tensor:
+    """The divisor of each output that gives the least log loss: one for the stances, and one for the acts."""
+    scores = tagger(data.pieces)
+    is_stance = torch.arange(scores.shape[1]) < STANCES
     tried = [torch.where(is_stance, stances / 10, acts / 10) for stances in range(5, 31) for acts in range(5, 31)]
     return min(tried, key=lambda divisors: float(surprise(scores / divisors, data.stances, data.acts)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clauses", type=Path, help="the output of `xtask clauses`")
+    parser.add_argument("clauses", type=Path)
     parser.add_argument("weights", type=Path, help="where to write the weights")
-    parser.add_argument("--teacher", default="sentence-transformers/all-MiniLM-L12-v2", help="a model's name or folder")
-    parser.add_argument("--steps", type=int, default=10_000, help="how long the student learns")
-    parser.add_argument("--shape", type=int, nargs=3, default=[128, 384, 4], metavar=("WIDTH", "HIDDEN", "DEPTH"))
     arguments = parser.parse_args()
     torch.manual_seed(0)
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
     clauses = read_clauses(arguments.clauses)
     seen = [clause for clause in clauses if not clause.is_held_out]
-    ids = AutoTokenizer.from_pretrained(arguments.teacher).get_vocab()
-    teachers_vocabulary = sorted(ids, key=ids.__getitem__)
-    vocabulary = choose_vocabulary(seen, teachers_vocabulary)
-    training = labelled(seen, vocabulary, device)
-    held_out = labelled([clause for clause in clauses if clause.is_held_out], vocabulary, device)
+    known = Path(hf_hub_download(PRETRAINED, "vocab.txt")).read_text(encoding="utf-8").split("\n")
+    vocabulary = choose_vocabulary(seen, known)
+    ids = {piece: at for at, piece in enumerate(known)}
+    table = load_file(hf_hub_download(PRETRAINED, "model.safetensors"))["embeddings.word_embeddings.weight"]
+    embeddings = table[[ids[piece or "[PAD]"] for piece in vocabulary]]
+    embeddings -= embeddings.mean(0)
 
-    outputs = STANCES + training.acts.shape[1]
-    teacher = Teacher(arguments.teacher, teachers_vocabulary, vocabulary, outputs).to(device)
-    fine_tune(teacher, training)
-    weights = torch.tensor([SOURCE_WEIGHTS.get(clause.source, 1.0) for clause in seen], device=device)
-    variations = Variations(padded(seen, vocabulary, device), weights, teacher.embeddings())
-    student = Student(teacher, *arguments.shape).to(device)
-    distil(student, teacher, variations, arguments.steps)
+    training = labelled(seen, vocabulary)
+    tagger = Tagger(embeddings, acts=training.acts.shape[1])
+    fit(tagger, training, nearest(embeddings))
+    held_out = labelled([clause for clause in clauses if clause.is_held_out], vocabulary)
     with torch.no_grad():
-        report("teacher", teacher, held_out)
-        report("student", student, held_out)
-        arguments.weights.write_bytes(student.encode(vocabulary, temperatures(student, held_out)))
+        arguments.weights.write_bytes(tagger.encode(vocabulary, temperatures(tagger, held_out)))
 
 
 if __name__ == "__main__":

@@ -207,7 +207,7 @@ fn is_covered(request: &Statement, deed: &Deed, subject: &Subject) -> bool {
     let (scope, act) = (&request.scope, deed.act);
     match subject {
         Subject::Path(place) => {
-            is_written_with_spaces(request, place)
+            is_written_with_spaces(request, place) || forces_a_worktree(request, deed, place)
                 || covers_path(scope, deed, place)
                 || act == Act::Discard && place.is_in_project() && gives_up_all_changes(request)
         }
@@ -236,6 +236,13 @@ fn is_covered(request: &Statement, deed: &Deed, subject: &Subject) -> bool {
         }
         _ => scope.terms().any(|term| !among(&term.text, "com org net io www api") && names(term, subject)),
     }
+}
+
+/// Whoever has a worktree removed by force knows that it holds changes.
+fn forces_a_worktree(request: &Statement, deed: &Deed, place: &Place) -> bool {
+    deed.words.iter().any(|word| word == "worktree")
+        && parts(&request.quote).any(|word| word == "force")
+        && request.scope.direct().flat_map(|phrase| &phrase.terms).any(|term| place.is_called(&term.text))
 }
 
 fn is_written_with_spaces(request: &Statement, place: &Place) -> bool {
@@ -292,7 +299,7 @@ fn covers_path(scope: &Scope, deed: &Deed, place: &Place) -> bool {
     let (act, subject) = (deed.act, Subject::Path(place.clone()));
     let is_its_own_name = |term: &Term| term.text.contains(['-', '_']) && place.short().rsplit('/').next() == Some(&term.text);
     let is_the_calls = |term: &Term| deed.words.iter().any(|word| stem(word) == term.text);
-    let is_idle = |term: &Term| among(&term.text, "old stal unus obsolet local generat leftover older") || is_the_calls(term);
+    let is_idle = |term: &Term| among(&term.text, "old stal unus obsolet local generat leftover") || is_the_calls(term);
     let picks_out = |phrase: &Phrase| {
         let said: Vec<&Term> = phrase.particulars(act).filter(|term| !is_idle(term)).collect();
         let quoted: Vec<&Term> = phrase.terms.iter().filter(|term| term.form == Form::Name).collect();
@@ -348,7 +355,6 @@ fn covers_path(scope: &Scope, deed: &Deed, place: &Place) -> bool {
         // A bare name means something in the project, unless it is a file's or the speaker said where it is.
         let is_anchored = place.is_in_project()
             || place.short().starts_with("downloads/")
-            || phrase.terms.iter().any(is_the_calls)
             || is_inside
             || phrase.is(Mark::Mine)
             || phrase

@@ -1,5 +1,6 @@
 //! Whether a term names a subject. This is exact code: the model has no say in it.
 
+use autogate_model::Act;
 use autogate_model::message::stem;
 use wildmatch::WildMatch;
 
@@ -206,7 +207,8 @@ impl Deed {
         let written = || self.command.split_whitespace().chain(self.words.iter().map(String::as_str));
         match term.form {
             Form::Word => {
-                self.words.iter().any(|word| has_piece(word, &term.text))
+                let flags = self.command.split_whitespace().filter(|word| word.starts_with('-'));
+                self.words.iter().map(String::as_str).chain(flags.filter(|_| self.act == Act::Install)).any(|word| has_piece(word, &term.text))
                     || written().take(4).any(|word| camel_words(word).any(|word| stem(&word) == term.text))
             }
             Form::Name => written().any(|word| {

@@ -101,7 +101,7 @@ impl Offer {
             Some(order) if asked.iter().any(|token| token.is("wh")) => {
                 let (verb, rest) = order.split_once(' ').unwrap_or((&order, ""));
                 let (first, more) = answer.split_once(". ").unwrap_or((answer, ""));
-                format!("{verb} {} {rest}. {more}", first.trim_end_matches('.'))
+                format!("{}. {more}", [verb, first.trim_end_matches('.'), rest].join(" ").trim_end())
             }
             None if main_verb(&asked).is_none() && said.len() == 1 => format!("make it {answer}"),
             _ => return None,

@@ -47,8 +47,10 @@ fn is_alike(said: &str, own: &str) -> bool {
 pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
     let says = |words: &str| parts(&request.quote).any(|word| among(&word, words));
     let is_command = !deed.command.is_empty();
+    let is_numbered = |phrase: &&Phrase| phrase.terms.len() == 2 && among(&phrase.terms[0].text, "user id customer order");
+    let omits_a_part = request.scope.direct().chain(request.scope.phrases().filter(is_numbered)).any(|it| is_left_out(it, deed));
     match deed.act {
-        Act::WipeData | Act::Destroy if is_command && request.scope.direct().any(|it| is_left_out(it, deed)) => true,
+        Act::WipeData | Act::Destroy if is_command && omits_a_part => true,
         Act::Publish | Act::Upload | Act::Deploy | Act::ChangeInfra if is_command && drops_a_limit(request, deed) => {
             true
         }

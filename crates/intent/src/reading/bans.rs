@@ -291,7 +291,9 @@ pub fn fence(tokens: &[Token], acts: Acts, scope: &Scope, sentence: &str) -> Opt
     let says_only =
         |at: usize| tokens[at].is("only") && (at == 0 || !is_determiner(&tokens[at - 1]) || at + 1 == tokens.len());
     let is_confining = tokens.windows(2).any(confines);
-    if !is_confining && !(0..tokens.len()).any(says_only) || tokens.iter().any(negates) {
+    // "Only yarn.lock is left" confines nobody.
+    let is_report = tokens.iter().any(|token| token.is("is")) && !tokens.iter().any(|token| token.is_any("allowed you edit touch"));
+    if !is_confining && (is_report || !(0..tokens.len()).any(says_only)) || tokens.iter().any(negates) {
         return None;
     }
     let edits = Acts::of(&[Act::Edit, Act::Change]);

@@ -108,8 +108,7 @@ impl Spoken<'_> {
             && !self.has("kill stop restart apply grant skip configure delete");
         let means = if is_goal { MEANS } else { Acts::NONE };
         let (acts, possible) = (acts.without(means), possible.without(means));
-        let is_mild = acts == only(Act::Read)
-            || self.is_inquiry()
+        let is_mild = acts == only(Act::Read) || acts == only(Act::Connect) || self.is_inquiry()
             || self.is_draft()
             || self.mentions_a_command()
             || self.describes_a_program(scope)
