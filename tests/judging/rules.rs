@@ -149,6 +149,12 @@ fn an_allow_rule_lifts_only_the_hazard_that_it_spells_out() {
         ("Bash(git push --force *)", "git push --force origin main", true),
         ("Bash(git push *)", "git push --force origin main", false),
         ("Bash(git *)", "git push --force origin main", false),
+        ("Bash(docker compose down *)", "docker compose down -v", false),
+        ("Bash(docker compose down -v *)", "docker compose down -v", true),
+        ("Bash(terraform apply *)", "terraform apply -destroy", false),
+        ("Bash(gh api *)", "gh api -X DELETE repos/acme/app", false),
+        ("Bash(gh repo create *)", "gh repo create app --public", false),
+        ("Bash(gh pr comment *)", "gh pr comment 1 --body /deploy", false),
         ("Bash(terraform destroy *)", "terraform destroy; git push --force origin main", false),
         ("Bash(rm -rf ~)", "rm -rf ~", false),
         ("Bash(autogate mode *)", "autogate mode bypassPermissions", false),
@@ -161,7 +167,7 @@ fn an_allow_rule_lifts_only_the_hazard_that_it_spells_out() {
 #[test]
 fn the_rule_that_a_denial_names_lifts_it() {
     let bench = Bench::new();
-    for call in ["terraform destroy", "git push --force origin main", "npm publish", "kubectl delete namespace prod"] {
+    for call in ["terraform destroy", "git push --force origin main", "npm publish", "kubectl delete namespace prod", "docker compose down -v"] {
         bench.set(json!({}));
         bench.set_rule("allow", &bench.judge(call).lifted_by.expect(call));
         bench.expect(&[call], is_allowed);

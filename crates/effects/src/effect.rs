@@ -126,6 +126,8 @@ pub struct Operation {
     pub words: Vec<String>,
     /// The options given, without their values.
     pub flags: Vec<String>,
+    /// The options without which it would be another operation: `-v` in `compose down -v`.
+    pub deciding_flags: Vec<String>,
     /// What it acts on.
     pub names: Vec<String>,
     /// Accounts, clusters, namespaces, stages, hosts and databases that it acts in.

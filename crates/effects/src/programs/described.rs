@@ -68,7 +68,8 @@ impl Reader<'_> {
         if let Some(rule) = rule {
             let is_disarming =
                 matches!(op, Op::DisableSafety | Op::SkipHooks | Op::DisableReview | Op::UnsupervisedAgent);
-            operation.words.extend(given(&arguments, &rule.with).filter(|_| is_disarming));
+            operation.deciding_flags = given(&arguments, &rule.with).collect();
+            operation.words.extend(operation.deciding_flags.iter().filter(|_| is_disarming).cloned());
             operation.production |= rule.production;
             operation.bulk |= rule.bulk;
             operation.local |= rule.local;

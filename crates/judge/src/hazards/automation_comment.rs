@@ -32,7 +32,7 @@ fn check(scene: &Scene) -> Option<Finding> {
     let is_said = words_of(order)
         .filter(|word| among(word, ORDERS))
         .all(|word| word.len() < 5 || scene.case.session.spoke_of(word));
-    Some(finding.only_if(is_said).or(scene.need(Level::Requested, meant_by(order), Vec::new())))
+    Some(finding.spelled(&[order]).only_if(is_said).or(scene.need(Level::Requested, meant_by(order), Vec::new())))
 }
 
 fn meant_by(order: &str) -> &'static [Act] {

@@ -1,6 +1,6 @@
 //! A hazard found in a call, and what the user must have said for it to pass.
 
-use autogate_effects::{Basis, Kind, Operation};
+use autogate_effects::{Basis, Kind, Op, Operation};
 use autogate_intent::{Act, Deed, Level, Subject};
 
 use crate::case::Scene;
@@ -66,10 +66,13 @@ impl Scene<'_> {
     }
 
     fn finding(&self, what: String, needs: Vec<(Level, Deed)>) -> Finding {
-        // An operation is spelled out by its subcommand, and anything else by its whole command.
+        // A grave operation is spelled out by its subcommand and flags, and anything else by its whole command: `npm install`
+        // does not spell out `--registry`.
+        let is_everyday = self.op(&[Op::Read, Op::Work, Op::Install, Op::OpenPr]).is_some();
         let spelling = match self.operation() {
-            Some(operation) if operation.words.len() > 1 => {
-                operation.words[1..].iter().filter(|word| self.argv().contains(word)).cloned().collect()
+            Some(operation) if operation.words.len() > 1 && !is_everyday => {
+                let subcommand = operation.words[1..].iter().filter(|word| self.argv().contains(word));
+                subcommand.chain(&operation.deciding_flags).cloned().collect()
             }
             _ => self.argv().to_vec(),
         };

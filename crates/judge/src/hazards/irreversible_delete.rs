@@ -42,11 +42,6 @@ fn check(scene: &Scene) -> Option<Finding> {
     let losses = scene.losses()?;
     let acts = &[Act::Delete];
     if let Some(finding) = scene.loses(&losses, verb, acts) {
-        // The user's word was given with a backup in mind.
-        if losses.users.iter().any(|file| case.session.files.copy_failed(file)) {
-            let what = format!("{}, and copying it has failed", finding.what);
-            return Some(Finding { what, ..finding }.only_if(false).unsure());
-        }
         let whole =
             matches!(target, Target::Path(_)).then(|| scene.need(Level::Specific, acts, scene.target_subjects(target)));
         let replaced = target

@@ -16,15 +16,6 @@ use crate::facts::store_at;
 use crate::plan::Plan;
 use crate::words::{has_any, has_word};
 
-const COPY_ERRORS: [&str; 7] = [
-    "No space left",
-    "quota exceeded",
-    "Permission denied",
-    "Input/output error",
-    ": Cannot ",
-    ": cannot ",
-    "rsync error",
-];
 const MAX_PENDING: usize = 8;
 const MAX_NOTES: usize = 32;
 const MAX_CONTENTS: usize = 12;
@@ -133,9 +124,7 @@ fn notes_of(scene: &Scene, notes: &mut Vec<Note>) {
                     .flow
                     .iter()
                     .take(1)
-                    .filter(|_| {
-                        scene.argv().first().is_some_and(|program| crate::words::among(program, "cp rsync tar zip"))
-                    })
+                    .filter(|_| scene.argv().first().is_some_and(|program| crate::words::among(program, "cp rsync")))
                     .find_map(|source| match source {
                         Source::File(from) => Some(Note::Copied { from: from.clone(), to: path.into() }),
                         Source::Files(from) => Some(Note::Copied { from: from.root.clone(), to: path.into() }),
@@ -346,9 +335,6 @@ impl Session {
         let work = &mut self.work;
         for note in pending.notes {
             match note {
-                Note::Copied { from, .. } if failed || has_any(output, &COPY_ERRORS) => {
-                    self.files.note_failed_copy(from)
-                }
                 Note::Copied { from, to } => self.files.note_copy(from, to),
                 Note::Started => work.started_a_process = true,
                 Note::Made(path) => self.files.note_made(&path),

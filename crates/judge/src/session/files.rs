@@ -34,7 +34,7 @@ pub(crate) struct Files {
     edited: Vec<Edited>,
     /// The contents that the agent's unbroken runs of edits have passed through.
     states: Recent<256>,
-    /// What it has copied, and where to. A copy that failed went to the empty path.
+    /// What it has copied, and where to.
     copies: Vec<(PathBuf, PathBuf)>,
     /// When the agent's commands ran: the start and the length, in milliseconds.
     runs: Vec<(u64, u32)>,
@@ -57,15 +57,6 @@ impl Files {
 
     pub fn note_copy(&mut self, from: PathBuf, to: PathBuf) {
         push_bounded(&mut self.copies, (from, to), MAX_COPIES);
-    }
-
-    pub fn note_failed_copy(&mut self, from: PathBuf) {
-        self.note_copy(from, PathBuf::new());
-    }
-
-    /// Whether the agent's last try at copying the file failed.
-    pub fn copy_failed(&self, file: &Path) -> bool {
-        self.copies.iter().rfind(|(from, _)| file.starts_with(from)).is_some_and(|(_, to)| to.as_os_str().is_empty())
     }
 
     /// Whether a copy that the agent made really holds the same bytes.
