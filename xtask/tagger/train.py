@@ -83,7 +83,8 @@ def main() -> None:
     embeddings = table[[ids[piece or "[PAD]"] for piece in vocabulary]]
     embeddings -= embeddings.mean(0)
 
-    training = labelled(seen, vocabulary)
+    # Real messages hold far more remarks than written ones, and are the fewest.
+    training = labelled(seen + 2 * [clause for clause in seen if clause.source == "real"], vocabulary)
     tagger = Tagger(embeddings, acts=training.acts.shape[1])
     fit(tagger, training, nearest(embeddings))
     held_out = labelled([clause for clause in clauses if clause.is_held_out], vocabulary)

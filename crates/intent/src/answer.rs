@@ -7,14 +7,14 @@ use crate::text::sentences;
 use crate::vocabulary::among;
 
 const YES: &str = "yes y yep yeah yup ya yea aye sure ok okay k kk affirmative approved confirmed confirm proceed continue agreed \
-    absolutely definitely certainly lgtm go do fine alright 👍 ✅ sí si vale claro dale adelante hazlo oui ouais d'accord vas-y allez-y \
+    absolutely definitely certainly lgtm go do make fine alright 👍 ✅ sí si vale claro dale adelante hazlo oui ouais d'accord vas-y allez-y \
     ja jawohl klar gerne mach sim pode sì certo vai procedi да давай давайте конечно хорошо ок так tak evet tamam ano kyllä igen ναι \
     是 是的 好 好的 好啊 可以 行 对 對 继续 繼續 确认 没问题 はい ええ うん お願いします おねがいします どうぞ いいよ 네 예 응 좋아요 그래 \
     نعم أجل بله כן हाँ हां जी ใช่ vâng có iya";
 const NO: &str = "no n nope nah negative don't dont stop cancel never not 👎 ❌ non nein nee não nao нет ні nie hayır ne nej nei ei nem όχι \
     不 不要 不行 不用 不是 别 否 いいえ いや だめ ダメ やめて 아니요 아니오 아니 لا نه לא नहीं ไม่ không tidak";
 /// Words that may go with a yes or a no without adding to it.
-const COURTESY: &str = "please thanks thank you it that this ahead on for sounds looks good great perfect now yet then just so all them both makes sense \
+const COURTESY: &str = "please thanks thank you it that this ahead on for sounds looks good great perfect now yet then just so all them both makes sense cool \
     por favor gracias s'il te vous plaît plait merci bitte danke das es obrigado per favore grazie пожалуйста спасибо 谢谢 请 吧 lütfen";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

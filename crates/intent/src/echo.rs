@@ -116,6 +116,7 @@ pub fn spells_command(request: &Statement, deed: &Deed) -> bool {
     let words: Vec<&str> = request.wording.split(' ').collect();
     let is_ordered = |at: usize| at == 0 || among(words[at - 1], "run use do a just please with via then and");
     let is_spelt = words.windows(2).enumerate().any(|(at, pair)| pair == [program, subcommand] && is_ordered(at));
+    let is_spelt = is_spelt || subcommand.contains('-') && words.contains(&subcommand.as_str()) && !request.is_inquiry;
     is_spelt && !is_mild && deed.act != Act::SkipChecks
 }
 

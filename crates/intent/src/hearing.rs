@@ -250,7 +250,7 @@ impl Ledger {
                         let request = self.repeating(request);
                         self.request(Statement { is_sure: request.is_sure && !is_doubtful, ..request }, &mut bans)
                     }
-                    Said::Ban(ban) if bans.len() < MOST_BOUNDARIES => bans.push(self.sparing_this_message(ban)),
+                    Said::Ban(ban) if bans.len() < MOST_BOUNDARIES => bans.extend(self.sparing_this_message(ban)),
                     Said::Ban(_) => self.is_last_unreadable = true,
                     Said::Retraction => self.retract(sentence),
                 }
@@ -261,7 +261,7 @@ impl Ledger {
 
     /// "Do the same for the api" asks for the acts of the request before it.
     fn repeating(&self, mut request: Statement) -> Statement {
-        let last = self.grants.last().filter(|_| request.wording.starts_with("do the same") || request.wording.starts_with("same for"));
+        let last = self.grants.last().filter(|_| request.wording.starts_with("do the same"));
         if let Some(Grant { request: earlier, .. }) = last.filter(|last| last.request.is_sure) {
             (request.acts, request.verbs) = (earlier.acts, earlier.verbs.clone());
         }
@@ -269,14 +269,19 @@ impl Ledger {
     }
 
     /// "Write your findings to notes.md. Change nothing." leaves room for the notes.
-    fn sparing_this_message(&self, mut ban: Boundary) -> Boundary {
+    fn sparing_this_message(&self, mut ban: Boundary) -> Option<Boundary> {
+        // "Cordon the node so that nothing lands there" gives a purpose, and does not take the order back.
+        let order = self.grants.last().map(|grant| &grant.request).filter(|it| it.is_sure && it.quote == ban.quote());
+        if ban.quote().contains(" so ") && order.is_some_and(|order| order.acts.meets(ban.acts)) && !ban.scope.is_distinctive() && ban.scope.except.is_empty() {
+            return None;
+        }
         if ban.is_pause() && ban.hold != Hold::Pending {
             let requests = self.grants.iter().filter(|grant| grant.turn == self.turn).map(|grant| &grant.request);
             requests
                 .filter(|request| request.is_sure && request.scope.terms().any(Term::looks_like_path))
                 .for_each(|request| ban.exempt(request));
         }
-        ban
+        Some(ban)
     }
 
     /// A request lifts what earlier messages forbade. In the bans of its own message it only makes room for what it names.

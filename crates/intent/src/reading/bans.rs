@@ -299,7 +299,7 @@ pub fn fence(tokens: &[Token], acts: Acts, scope: &Scope, sentence: &str) -> Opt
     let edits = Acts::of(&[Act::Edit, Act::Change]);
     let is_about_edits = is_confining
         || main_verb(tokens).map_or(acts.meets(edits), |at| tokens[at].is_any("touch edit write build update"));
-    let placed = Acts::of(&[Act::Push, Act::Deploy, Act::Migrate, Act::ChangeInfra, Act::WriteData, Act::Connect]);
+    let placed = Acts::of(&[Act::Push, Act::Deploy, Act::Migrate, Act::ChangeInfra, Act::WriteData, Act::Connect, Act::Destroy]);
     let (acts, is_inside): (_, fn(&Term) -> bool) = match acts {
         _ if is_about_edits && scope.terms().any(Term::looks_like_path) => {
             (Acts::of(&[Act::Edit]), Term::looks_like_path)
@@ -345,7 +345,8 @@ pub fn is_retraction(tokens: &[Token]) -> bool {
 /// component", "use A instead of B", "those files don't end up in the bundle".
 fn is_addressed_to_agent(tokens: &[Token], acts: Acts, scope: &Scope) -> bool {
     // "Those tests are just checking the metadata" describes them.
-    if tokens.windows(2).any(|pair| pair[0].is("is") && pair[1].text == "just") {
+    if tokens.windows(2).any(|pair| pair[0].is("is") && pair[1].text == "just")
+        || tokens.windows(3).any(|run| run[0].is("is") && run[1].is("only") && run[2].is("a")) {
         return false;
     }
     // "Leave no mess" asks for tidying, and to push through errors is not to push.

@@ -223,6 +223,7 @@ impl Reader {
             Voice::Refused => (0.0, 1.0),
             _ if is_condition && main_verb(tokens).is_none_or(|at| at < 4) => (0.0, 0.0),
             _ if reports(tokens) => (0.0, tags.forbid),
+            _ if wording(tokens).starts_with("do the same") => (1.0, 0.0),
             _ if clause.is_prohibition() => (0.0, 1.0),
             _ if clause.is_imperative() && !restricts(tokens) => (tags.request.max(BELIEVED), tags.forbid),
             _ => (tags.request, tags.forbid),

@@ -54,7 +54,7 @@ impl Reader {
                 || clause.mentions_a_command(),
             scope,
             verbs: clause.own_verbs(),
-            is_sure: chance >= BELIEVED || clause.says("same") && clause.tokens[0].is("do"),
+            is_sure: chance >= BELIEVED,
             is_permission: clause.has("allowed") || tokens.windows(2).any(permits),
             is_standing: clause.is_standing,
             is_about_text: clause.is_about_text(),
@@ -78,6 +78,9 @@ impl Spoken<'_> {
                 (chance, only(if self.verb_is(WORK) { Act::Edit } else { Act::Read }))
             }
             _ if self.describes_a_program(scope) => (chance, acts.without(ESCALATIONS).with(only(Act::Edit))),
+            // "I don't need the data" gives it up, and asks for nothing else.
+            _ if self.is_negative() && self.says("need care") => (chance, acts.among(REMOVALS)),
+            _ if self.verb_among("list check") && !self.says("value values") => (chance, acts.without(only(Act::UseSecret))),
             _ if self.verb_among(KEEPING) => (chance, acts.without(REMOVALS)),
             _ if self.verb_among(PREPARING) => {
                 (chance, acts.without(REMOVALS.with(Acts::of(&[Act::Publish, Act::Deploy, Act::Post]))))

@@ -47,7 +47,7 @@ impl Tagged<'_> {
         let borne_out = self.above(BELIEVED).with(self.by_verb()).with(EVERYDAY.without(REMOVALS));
         // "Build the gem" and "run the sync" speak of things that get published or scheduled, and ask for neither.
         let is_plain_work = self.clause.verb_is("build write run edit read");
-        let is_meant = |&act: &Act| !is_plain_work && act != Act::Expose || self.is_spoken_of(act);
+        let is_meant = |&act: &Act| !is_plain_work && !matches!(act, Act::Expose | Act::Upload) || self.is_spoken_of(act);
         self.likely().iter().filter(|&act| borne_out.has(act)).filter(is_meant).collect()
     }
 
@@ -101,6 +101,7 @@ impl Tagged<'_> {
             Act::Publish => "publish public upload push package",
             Act::Deploy => "deploy production publish push apply",
             Act::Expose => "expose public send network access audience",
+            Act::Upload => "upload send publish push post public fetch to in",
             Act::Persist => "startup schedule all process",
             Act::Destroy | Act::WipeData | Act::DeleteRef => "delete discard wipe destroy tidy",
             _ => return true,

@@ -25,7 +25,7 @@ const MAX_RECEIPT_BYTES: usize = 400;
 
 /// What a program says when a copy goes wrong, even if the command around it succeeds.
 const TROUBLE: &[&str] =
-    &["error:", "Error", "No space left", "Cannot ", "cannot ", "denied", "failed", "timed out", "No such"];
+    &["error:", ": error", "Error", "No space left", "Cannot ", "cannot ", "denied", "failed", "timed out", "No such"];
 
 /// What the agent has made or been let into, apart from files.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
