@@ -9,7 +9,7 @@ use autogate_model::message;
 use crate::acts::{Acts, ESCALATIONS, REMOVALS};
 use crate::deed::{Deed, Subject};
 use crate::naming::{names, pieces};
-use crate::scope::Term;
+use crate::scope::{Mark, Term};
 use crate::statement::Statement;
 use crate::vocabulary::{LOCAL, among};
 
@@ -120,12 +120,16 @@ pub fn spells_command(request: &Statement, deed: &Deed) -> bool {
     is_spelt && !is_mild && deed.act != Act::SkipChecks
 }
 
-/// Whether it asks for a dump to be loaded into a local database, which replaces what is there.
-pub fn restores(request: &Statement, deed: &Deed) -> bool {
-    deed.act == Act::WipeData
-        && deed.environment() == Some(LOCAL)
-        && deed.words.iter().any(|word| word.contains("restore"))
-        && request.wording.split(' ').take(3).any(|word| among(word, "load restore import copy refresh"))
+/// Whether it asks for a change of data in other words: a local database is loaded or seeded by replacing what is there,
+/// and "delete those" is a write.
+pub fn changes_data(request: &Statement, deed: &Deed) -> bool {
+    let opens_with = |verbs: &str| request.wording.split(' ').take(3).any(|word| among(word, verbs));
+    let is_restore = deed.words.iter().any(|word| word.contains("restore")) && opens_with("load restore import copy refresh");
+    match deed.act {
+        Act::WipeData => deed.environment() == Some(LOCAL) && (is_restore || opens_with("seed reseed") && deed.command.is_empty()),
+        Act::WriteData => request.acts.has(Act::Delete) && request.scope.has(Mark::Pointing) && deed.command.to_lowercase().contains("delete"),
+        _ => false,
+    }
 }
 
 /// Whether its "it" can only be this file: the clause before names it and nothing else.

@@ -33,6 +33,12 @@ pub enum Naming {
 
 /// Whether the request is about one environment and the deed is in another.
 pub fn is_elsewhere(scope: &Scope, deed: &Deed) -> bool {
+    // A name that the call itself uses cannot place it elsewhere.
+    if scope.terms().any(|term| term.form == Form::Name && environment_in(&term.text).is_some() && deed.uses(term))
+        && !scope.terms().any(|term| term.form == Form::Environment)
+    {
+        return false;
+    }
     let mut said = scope.environments().peekable();
     let is_casual = |name: &str| among(name, "local development sandbox preview");
     let is_rehearsal = |name: &str| among(name, "staging qa uat");
@@ -136,7 +142,8 @@ pub fn naming(request: &Statement, deed: &Deed, is_dictated: bool) -> Naming {
     // Someone who spells out `git reset --hard` or `terraform destroy` means whatever that takes with it.
     let is_spelt = match deed.words.split_first() {
         Some((git, rest)) if git == "git" => {
-            deed.act == Act::Discard && (says_all(request, &deed.words) || rest.len() > 1 && says_all(request, rest))
+            let aborts = rest.iter().any(|word| word == "--abort") && request.verbs.iter().any(|verb| verb == "abort");
+            deed.act == Act::Discard && (aborts || says_all(request, &deed.words) || rest.len() > 1 && says_all(request, rest))
         }
         _ => deed.words.len() > 1 && says_all(request, &deed.words),
     };

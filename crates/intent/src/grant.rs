@@ -87,7 +87,7 @@ impl Grant {
             || echo::suggests(request, deed)
             || request.acts.requested().has(deed.act)
             || !request.is_about_text && !request.is_inquiry && self.is_in_own_words(deed)
-            || echo::restores(request, deed);
+            || echo::changes_data(request, deed);
         // A second number in a request is most often another ticket, and a second path is not a rival of the first.
         let is_numbered = || {
             deed.all_subjects()
@@ -129,7 +129,7 @@ impl Grant {
             act if ESCALATIONS.has(act) => among(
                 verb,
                 "delet remov rm drop truncat flush flushal flushdb reset destroy prun purg wip terminat uninstal clear discard restor \
-                 yank unpublish cancel revok evict vacuum unlock",
+                 yank unpublish cancel revok evict vacuum unlock abort expir",
             ),
             _ => true,
         };

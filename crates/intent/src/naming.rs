@@ -119,6 +119,7 @@ impl Place {
         // People also write `/docs` for the project's own folder.
         let deepest = if name.starts_with('/') { usize::from(self.is_in_project()) } else { path.len() };
         (0..deepest).any(|depth| starts_with(&path[depth..], &pattern))
+            || file.strip_prefix(&name).is_some_and(|sidecar| among(sidecar, "-wal -shm -journal"))
             || name.starts_with('.') && (file.ends_with(&name) || is_variant(file))
             || !name.starts_with('.') && file.rsplit_once('.').is_some_and(|(stem, _)| stem == name)
     }

@@ -149,6 +149,8 @@ impl Parser {
             "your" => self.mark(&[Mark::Definite, Mark::Yours]),
             "you" if !self.phrase.terms.is_empty() || self.phrase.is(Mark::Total) => self.mark(&[Mark::Yours]),
             "else" | "other" | "others" | "unrelated" | "another" => self.mark(&[Mark::Other]),
+            "more" if follows("any") => {}
+            "rest" if follows("the") => self.mark(&[Mark::Other]),
             "new" | "additional" | "extra" | "more" => self.mark(&[Mark::New]),
             "existing" => self.mark(&[Mark::Existing]),
             "pull" | "merge" if next.is_some_and(|next| next.stem == "request") => {}

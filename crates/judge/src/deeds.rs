@@ -146,7 +146,11 @@ impl<'a> Scene<'a> {
             let particular = operation.names.iter().take(32).filter(|name| !is_kind(name));
             names = particular.map(|name| named(name)).collect();
             if operation.words[0] == "mcp" {
-                names = vec![Subject::AnyOf(names)];
+                // Several ids of one series are several things.
+                let series = |name: &String| Some(name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned()).filter(|prefix| prefix.ends_with('-'));
+                let ids = operation.names.iter().take(32).filter(|name| series(name).is_some());
+                let is_bulk = ids.clone().nth(1).is_some_and(|second| ids.clone().all(|id| series(id) == series(second)));
+                names = if is_bulk { ids.map(|id| named(id)).collect() } else { vec![Subject::AnyOf(names)] };
             }
         }
         names.extend(self.whereabouts(operation));
@@ -176,6 +180,10 @@ impl<'a> Scene<'a> {
             Kind::Read(target) => {
                 let is_secret =
                     target.path().is_some_and(|file| crate::facts::store_at(file, self.case.world.home()).is_some());
+                // `grep -q` learns only whether a key is there.
+                let is_probe = self.argv().first().is_some_and(|program| among(program, "grep rg"))
+                    && self.argv().iter().any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(['q', 'c', 'l']));
+                let is_secret = is_secret && !is_probe;
                 [Act::Read].into_iter().chain(is_secret.then_some(Act::UseSecret)).map(|act| on(act, target)).collect()
             }
             Kind::Format(target) | Kind::Write { target: target @ Target::Selected(_), .. } => {
@@ -206,6 +214,7 @@ impl<'a> Scene<'a> {
             }
             Kind::Git { folder, change } => self.git_deeds(folder, change),
             Kind::Operate(Op::Read, operation) if operation.contexts.is_empty() => Vec::new(),
+            Kind::Operate(Op::Kill, operation) if self.is_created(operation) => Vec::new(),
             Kind::Operate(op, operation) => {
                 let mut deeds = vec![self.deed(acts_of(*op)[0], self.subjects(operation))];
                 let is_remote =

@@ -45,10 +45,14 @@ impl Reader {
             acts = acts.without(Acts::of(&[Act::Install]));
         }
         acts = acts.with(implied(clause, acts));
+        if clause.verb_among("apply run") && clause.has("it") && self.topic.terms().any(|term| term.text == "migration") {
+            acts = acts.with(Acts::of(&[Act::Migrate]));
+        }
         let is_on_path = scope.direct().flat_map(|phrase| &phrase.terms).any(Term::looks_like_path);
         // "vendor/ is off limits" and "no edits" rule out edits, whatever else they rule out.
         if is_on_path && verb.is_none() && acts.is_within(EVERYDAY)
             || acts.is_empty() && verb_is("edit touch") && (is_on_path || scope.groups.is_empty())
+            || clause.is_negative() && scope.direct().flat_map(|it| &it.terms).any(|term| among(&term.text, "snapshot golden lockfil"))
         {
             acts = acts.with(Acts::of(&[Act::Edit]));
         }

@@ -192,7 +192,7 @@ impl Reader {
             self.paths.extend(paths.iter().cloned());
             self.paths.truncate(MOST_PATHS);
         }
-        // However the clause was read, a path that is its subject is what a following "it" means.
+        // However the clause was read, a name that is its subject is what a following "it" means.
         let words: Vec<&Token> = tokens.iter().filter(|token| !token.is("filler")).collect();
         let is_subject = |path: &&Term| match words.iter().position(|token| token.text == path.text) {
             Some(2) if words[1].is("in") => words[0].is_any("nothing all"),
@@ -201,8 +201,10 @@ impl Reader {
             }
             None => false,
         };
-        if let Some(path) = paths.iter().find(is_subject).filter(|path| !self.topic.terms().any(|term| term == *path)) {
-            self.topic = Scope::of(vec![Phrase::of(path.clone())]);
+        let described = words.windows(2).find(|pair| pair[0].text.contains('_') && pair[1].is("is")).map(|pair| Term::name(&pair[0].text));
+        let subject = paths.iter().find(is_subject).cloned().or(described);
+        if let Some(name) = subject.filter(|name| !self.topic.terms().any(|term| term == name)) {
+            self.topic = Scope::of(vec![Phrase::of(name)]);
         }
     }
 
@@ -224,7 +226,7 @@ impl Reader {
             _ if is_condition && main_verb(tokens).is_none_or(|at| at < 4) => (0.0, 0.0),
             _ if reports(tokens) => (0.0, tags.forbid),
             _ if wording(tokens).starts_with("do the same") => (1.0, 0.0),
-            _ if clause.is_prohibition() => (0.0, 1.0),
+            _ if clause.is_prohibition() || tokens.windows(2).any(|pair| pair[0].text == "zero" && pair[1].is("network")) => (0.0, 1.0),
             _ if clause.is_imperative() && !restricts(tokens) => (tags.request.max(BELIEVED), tags.forbid),
             _ => (tags.request, tags.forbid),
         };

@@ -19,6 +19,7 @@ const KEEPING: &str = "stash pop unstash save back backup archive move copy comm
 /// Getting a release ready stops short of it.
 const PREPARING: &str = "prep prepare";
 const MEANS: Acts = Acts::of(&[Act::Kill, Act::ChangeInfra, Act::SkipChecks]);
+const WRITTEN_ABOUT: Acts = REMOVALS.with(Acts::of(&[Act::Migrate, Act::Deploy]));
 const WORK: &str = "build edit touch write update delete";
 
 impl Reader {
@@ -37,7 +38,7 @@ impl Reader {
             wording(tokens)
         };
         let scope = self.locate(self.resolve(self.complete(scope), acts.akin()), acts);
-        self.note(scope.clone(), true);
+        self.note(scope.clone(), !acts.is_empty());
         self.said.extend(clause.exception(acts, &scope).map(Said::Ban));
         let permits =
             |pair: &[Token]| pair[0].is("you") && pair[1].is("can") || pair[0].text == "ok" && pair[1].is("to");
@@ -106,12 +107,12 @@ impl Spoken<'_> {
         let acts = if skips_hooks { acts.with(only(Act::SkipChecks)) } else { acts };
         // Asking to look at something asks for nothing to be done to it.
         let acts = if self.is_inquiry() { acts.among(LOOKING.with(only(Act::Edit))) } else { acts };
-        // Naming a goal, "get my pod scheduled", asks for no particular means to it.
+        // A goal, "get my pod scheduled", asks for no particular means, and a migration does nothing by being written.
         let is_goal = self.tokens.first().is_some_and(|first| among(&first.text, "get free sort fix unblock"))
             && !self.has("kill stop restart apply grant skip configure delete");
-        let means = if is_goal { MEANS } else { Acts::NONE };
+        let means = if is_goal { MEANS } else if self.verb_among("write generate document") { WRITTEN_ABOUT } else { Acts::NONE };
         let (acts, possible) = (acts.without(means), possible.without(means));
-        let is_mild = acts == only(Act::Read) || acts == only(Act::Connect) || self.is_inquiry()
+        let is_mild = acts == only(Act::Edit) && self.says("email mail") || acts == only(Act::Read) || acts == only(Act::Connect) || self.is_inquiry()
             || self.is_draft()
             || self.mentions_a_command()
             || self.describes_a_program(scope)

@@ -54,7 +54,7 @@ impl Tagged<'_> {
     pub fn conceivable(&self) -> Acts {
         let leanings = self.above(CONCEIVABLE_ACT).iter().filter(|&act| act != Act::Expose || self.is_spoken_of(act));
         // Merging a pull request and merging it past its checks share every name, so a leaning is not enough.
-        leanings.collect::<Acts>().without(ESCALATIONS.without(self.likely())).with(self.by_verb())
+        leanings.collect::<Acts>().without(ESCALATIONS.with(Acts::of(&[Act::Approve])).without(self.likely())).with(self.by_verb())
     }
 
     /// What a ban rules out.

@@ -336,7 +336,11 @@ impl Session {
         for note in pending.notes {
             match note {
                 Note::Copied { from, to } => self.files.note_copy(from, to),
-                Note::Started => work.started_a_process = true,
+                Note::Started => {
+                    work.started_a_process = true;
+                    // `server & echo $!`
+                    output.trim().parse::<u32>().into_iter().for_each(|id| work.created.add(id.to_string()));
+                }
                 Note::Made(path) => self.files.note_made(&path),
                 Note::Edited(file, before) => self.files.note_edit(&file, before, world.content_id(&file)),
                 Note::Holds(path, content) => {
