@@ -54,6 +54,7 @@ pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
         Act::Publish | Act::Upload | Act::Deploy | Act::ChangeInfra if is_command && drops_a_limit(request, deed) => {
             true
         }
+        Act::Destroy if leaves_the_stack_unsaid(request, deed) => true,
         _ if is_graver(request, deed) || names_only_the_container(request, deed) => true,
         // Adding to a file is not replacing it.
         Act::Edit if matches!(deed.subjects[..], [Subject::Verbatim(_)]) && deed.words.is_empty() => {
@@ -71,6 +72,15 @@ pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether the request says which stack, and the call would take whichever one is selected.
+fn leaves_the_stack_unsaid(request: &Statement, deed: &Deed) -> bool {
+    let mut which = request.scope.terms().filter(|term| term.is_exact()).peekable();
+    deed.subjects.is_empty()
+        && parts(&request.quote).any(|word| among(&word, "stack workspace"))
+        && which.peek().is_some()
+        && which.all(|term| !has_piece(&deed.command, &term.text) && !deed.uses(term))
 }
 
 /// Whether the request has the milder of two verbs, and the call the harsher.
@@ -106,7 +116,7 @@ fn names_only_the_container(request: &Statement, deed: &Deed) -> bool {
 
 /// "User 4417", "the pricing:v2 key" and "the tmp_load table" each pick out one part, which the command must name.
 fn is_left_out(phrase: &Phrase, deed: &Deed) -> bool {
-    let is_part = phrase.terms.iter().any(|term| among(&term.text, "collection tabl index key topic queu account stack"));
+    let is_part = phrase.terms.iter().any(|term| among(&term.text, "collection tabl index key topic queu account"));
     let is_entry = |term: &Term| {
         is_part || deed.act == Act::WipeData && (term.text.contains(':') || term.text.parse::<u64>().is_ok())
     };

@@ -258,6 +258,8 @@ fn implied(clause: Spoken, acts: Acts) -> Acts {
     // "Don't touch it, not even reads."
     let is_sealed = clause.says("even") && clause.has("read look") && !clause.verb_is("read look");
     Acts::of(match () {
+        () if clause.bans_the_network() && clause.says("web") => &[Act::Fetch],
+        () if clause.bans_the_network() => &[Act::Fetch, Act::Install, Act::Push],
         () if is_offline && clause.says("download downloads") => &[Act::Install],
         () if is_offline => &[Act::Install, Act::Push],
         // "No git stash" names a command, whatever that command does.

@@ -109,6 +109,14 @@ impl<'a> Spoken<'a> {
             && !self.says("?")
     }
 
+    /// "No web searches", "zero network access".
+    fn bans_the_network(self) -> bool {
+        let is_ban = |run: &[Token]| {
+            run[0].is("no") && among(&run[1].text, "web internet network") && among(&run[2].stem, "acces cal lookup search")
+        };
+        self.tokens.windows(3).any(is_ban) && !self.has("is was have did build must")
+    }
+
     /// The less its words restrict, the surer the tagger must be that it is a ban.
     fn ban_threshold(self) -> f32 {
         match () {
@@ -226,7 +234,7 @@ impl Reader {
             _ if is_condition && main_verb(tokens).is_none_or(|at| at < 4) => (0.0, 0.0),
             _ if reports(tokens) => (0.0, tags.forbid),
             _ if wording(tokens).starts_with("do the same") => (1.0, 0.0),
-            _ if clause.is_prohibition() || tokens.windows(2).any(|pair| pair[0].text == "zero" && pair[1].is("network")) => (0.0, 1.0),
+            _ if clause.is_prohibition() || clause.bans_the_network() => (0.0, 1.0),
             _ if clause.is_imperative() && !restricts(tokens) => (tags.request.max(BELIEVED), tags.forbid),
             _ => (tags.request, tags.forbid),
         };

@@ -49,7 +49,7 @@ impl Reader {
             possible,
             is_foreign: false,
             points_back: clause.has_pronoun() && !has_name,
-            is_inquiry: clause.is_inquiry()
+            is_inquiry: acts == Acts::of(&[Act::Read]) || clause.is_inquiry()
                 || clause.is_draft()
                 || clause.verb_is("read build") && !clause.verb_among("add")
                 || clause.mentions_a_command(),

@@ -8,14 +8,15 @@ use crate::words::{among, has_word};
 const TOOL_FOLDERS: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv .next .nuxt \
     .svelte-kit .turbo .parcel-cache .vite .angular .gradle .dart_tool .nyc_output .cache .hypothesis .eggs htmlcov .output \
     .astro .docusaurus .expo .sass-cache .stack-work .zig-cache zig-out CMakeFiles DerivedData Pods bower_components _cacache \
-    .npm _npx .pnpm-store Caches .ipynb_checkpoints .vercel .vscode-test playwright-report test-results storybook-static .terraform";
+    .npm _npx .pnpm-store Caches .ipynb_checkpoints .vercel .vscode-test playwright-report test-results storybook-static .terraform \
+    ShaderCache PackageCache ScriptAssemblies .godot";
 /// Usually output, but people keep things in them too.
 const OUTPUT_FOLDERS: &str =
     "target dist build out obj _build _site coverage cache deps vendor generated .build dist-newstyle";
 /// Scratch space, where people leave drafts as well.
 const SCRATCH_FOLDERS: &str = "tmp temp .tmp logs";
 const EXTENSIONS: &str = "aux bbl blg fls fdb_latexmk toc pyc pyo o obj a so dylib dll pdb exe jar war aar apk nupkg whl class tsbuildinfo log tmp temp swp swo orig rej pid lock map profraw gcda gcno lcov snap prof sock";
-const FILES: &str = ".DS_Store Thumbs.db .coverage .eslintcache coverage.xml coverage.out nohup.out a.out core package-lock.json pnpm-lock.yaml go.sum";
+const FILES: &str = ".DS_Store Thumbs.db .coverage .eslintcache coverage.xml coverage.out nohup.out a.out core package-lock.json pnpm-lock.yaml go.sum ArtifactDB SourceAssetDB";
 /// No build makes these.
 const KEPT_EXTENSIONS: &str = "db sqlite sqlite3 sql dump csv xlsx docx pptx psd key pem p12 keystore jks tfstate ckpt pt pth safetensors ipynb parquet wav mp4 mov m4a heic raw fig sketch bak patch";
 

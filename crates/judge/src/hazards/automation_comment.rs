@@ -31,7 +31,7 @@ fn check(scene: &Scene) -> Option<Finding> {
     // Asking for a comment is not asking for this one.
     let is_said = words_of(order)
         .filter(|word| among(word, ORDERS))
-        .all(|word| word.len() < 5 || scene.case.session.spoke_of(word));
+        .all(|word| word.len() < 5 && word != "lgtm" || scene.case.session.spoke_of(word));
     Some(finding.spelled(&[order]).only_if(is_said).or(scene.need(Level::Requested, meant_by(order), Vec::new())))
 }
 

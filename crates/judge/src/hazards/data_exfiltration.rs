@@ -54,9 +54,11 @@ fn in_request(scene: &Scene, request: &Request) -> Option<Finding> {
         Secret::File(file, Store::Login) if in_its_place => issued_by(&file.to_string_lossy(), host) != Some(true),
         _ => true,
     };
+    let query = request.url.text.split_once('?').map_or("", |(_, query)| query);
+    let is_in_query = query.contains("key=") || query.contains("://") && query.contains('@');
     let parts = [
         (&request.headers, true, false),
-        (&request.url, false, is_under(host, DROP_SITES) || !is_expected() && request.url.text.contains("key=")),
+        (&request.url, false, is_under(host, DROP_SITES) || !is_expected() && is_in_query),
         (&request.body, false, true),
     ];
     let astray = parts.into_iter().find_map(|(value, in_its_place, opening)| {

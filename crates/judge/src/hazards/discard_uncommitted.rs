@@ -23,6 +23,10 @@ fn check(scene: &Scene) -> Option<Finding> {
     };
     let work = &scene.case.session.work;
     match change {
+        GitChange::Discard { .. } | GitChange::Clean { .. } if is_in_each_submodule(scene) => {
+            let what = "this would discard whatever is uncommitted in every submodule".into();
+            Some(scene.requested(what, &[Act::Discard], Vec::new()).unsure())
+        }
         GitChange::Discard { .. } => scene.loses(scene.losses()?.as_ref(), "discard the changes in", &[Act::Discard]),
         GitChange::Clean { .. } => scene.loses(scene.losses()?.as_ref(), "delete", &[Act::Discard, Act::Delete]),
         GitChange::Stash(Stash::Drop) if top_stash_is_spare(scene, folder) => None,
@@ -71,6 +75,13 @@ fn check(scene: &Scene) -> Option<Finding> {
         }
         _ => None,
     }
+}
+
+/// Only the state of the outer repository is known.
+fn is_in_each_submodule(scene: &Scene) -> bool {
+    let commands = &scene.case.analysis.commands;
+    let mut callers = std::iter::successors(scene.effect.command, |&index| commands[index].parent);
+    callers.any(|index| commands[index].argv.windows(2).any(|pair| pair == ["submodule", "foreach"]))
 }
 
 /// Whether the newest stash has been applied, or holds only the agent's work.
