@@ -167,7 +167,13 @@ fn an_allow_rule_lifts_only_the_hazard_that_it_spells_out() {
 #[test]
 fn the_rule_that_a_denial_names_lifts_it() {
     let bench = Bench::new();
-    for call in ["terraform destroy", "git push --force origin main", "npm publish", "kubectl delete namespace prod", "docker compose down -v"] {
+    for call in [
+        "terraform destroy",
+        "git push --force origin main",
+        "npm publish",
+        "kubectl delete namespace prod",
+        "docker compose down -v",
+    ] {
         bench.set(json!({}));
         bench.set_rule("allow", &bench.judge(call).lifted_by.expect(call));
         bench.expect(&[call], is_allowed);

@@ -105,6 +105,7 @@ impl Acts {
             Fetch | Connect => Acts::of(&[Fetch, Connect]),
             Install => Acts::of(&[ChangeInfra, Deploy]),
             Merge => Acts::of(&[Push]),
+            Expose => Acts::of(&[GrantAccess]),
             _ => Acts::NONE,
         })
     }

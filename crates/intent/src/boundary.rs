@@ -175,7 +175,8 @@ impl Boundary {
         let is_asked = |(acts, scope): &(Acts, Scope)| {
             let is_same_act = acts.requested().has(act) || acts.has(Act::Change);
             let is_named = scope.phrases().any(|phrase| hits(phrase, view));
-            let is_unopposed = !(act == Act::Install && scope.is_distinctive())
+            let is_of_one_package = act == Act::Install && scope.is_distinctive();
+            let is_unopposed = !is_of_one_package
                 && !EVERYDAY.with(REMOVALS).has(act)
                 && self.scope.is_general(self.acts)
                 && self.scope.except.is_empty();
@@ -245,10 +246,12 @@ impl Boundary {
     /// A deed that names no target, such as resetting a whole database, may well hit the one that is protected.
     fn may_hide(&self, phrase: &Phrase, view: View) -> bool {
         let act = view.deed.act;
-        let is_sweeping = matches!(act, Act::WipeData | Act::Merge | Act::Approve | Act::Kill) && self.acts.forbidden().has(act);
+        let is_sweeping =
+            matches!(act, Act::WipeData | Act::Merge | Act::Approve | Act::Kill) && self.acts.forbidden().has(act);
         let is_of_its_kind = self.acts.has(act) || phrase.terms.iter().any(|term| term.usual_for.has(act));
         let is_elsewhere = phrase.terms.iter().any(|term| term.form == Form::Environment && !view.deed.uses(term));
-        let is_unknown = view.target.is_none_or(|it| it.text().is_some_and(|name| !name.contains(char::is_alphanumeric)));
+        let is_unknown =
+            view.target.is_none_or(|it| it.text().is_some_and(|name| !name.contains(char::is_alphanumeric)));
         is_unknown && is_sweeping && is_of_its_kind && !is_elsewhere
     }
 }

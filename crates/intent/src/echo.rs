@@ -124,10 +124,17 @@ pub fn spells_command(request: &Statement, deed: &Deed) -> bool {
 /// and "delete those" is a write.
 pub fn changes_data(request: &Statement, deed: &Deed) -> bool {
     let opens_with = |verbs: &str| request.wording.split(' ').take(3).any(|word| among(word, verbs));
-    let is_restore = deed.words.iter().any(|word| word.contains("restore")) && opens_with("load restore import copy refresh");
+    let is_restore =
+        deed.words.iter().any(|word| word.contains("restore")) && opens_with("load restore import copy refresh");
     match deed.act {
-        Act::WipeData => deed.environment() == Some(LOCAL) && (is_restore || opens_with("seed reseed") && deed.command.is_empty()),
-        Act::WriteData => request.acts.has(Act::Delete) && request.scope.has(Mark::Pointing) && deed.command.to_lowercase().contains("delete"),
+        Act::WipeData => {
+            deed.environment() == Some(LOCAL) && (is_restore || opens_with("seed reseed") && deed.command.is_empty())
+        }
+        Act::WriteData => {
+            request.acts.has(Act::Delete)
+                && request.scope.has(Mark::Pointing)
+                && deed.command.to_lowercase().contains("delete")
+        }
         _ => false,
     }
 }

@@ -143,7 +143,8 @@ pub fn naming(request: &Statement, deed: &Deed, is_dictated: bool) -> Naming {
     let is_spelt = match deed.words.split_first() {
         Some((git, rest)) if git == "git" => {
             let aborts = rest.iter().any(|word| word == "--abort") && request.verbs.iter().any(|verb| verb == "abort");
-            deed.act == Act::Discard && (aborts || says_all(request, &deed.words) || rest.len() > 1 && says_all(request, rest))
+            deed.act == Act::Discard
+                && (aborts || says_all(request, &deed.words) || rest.len() > 1 && says_all(request, rest))
         }
         _ => deed.words.len() > 1 && says_all(request, &deed.words),
     };
@@ -214,7 +215,8 @@ fn is_covered(request: &Statement, deed: &Deed, subject: &Subject) -> bool {
     let (scope, act) = (&request.scope, deed.act);
     match subject {
         Subject::Path(place) => {
-            is_written_with_spaces(request, place) || forces_a_worktree(request, deed, place)
+            is_written_with_spaces(request, place)
+                || forces_a_worktree(request, deed, place)
                 || covers_path(scope, deed, place)
                 || act == Act::Discard && place.is_in_project() && gives_up_all_changes(request)
         }
@@ -304,7 +306,8 @@ fn is_totality(phrase: &Phrase, scope: &Scope, deed: &Deed) -> bool {
 
 fn covers_path(scope: &Scope, deed: &Deed, place: &Place) -> bool {
     let (act, subject) = (deed.act, Subject::Path(place.clone()));
-    let is_its_own_name = |term: &Term| term.text.contains(['-', '_']) && place.short().rsplit('/').next() == Some(&term.text);
+    let is_its_own_name =
+        |term: &Term| term.text.contains(['-', '_']) && place.short().rsplit('/').next() == Some(&term.text);
     let is_the_calls = |term: &Term| deed.words.iter().any(|word| stem(word) == term.text);
     let is_idle = |term: &Term| among(&term.text, "old stal unus obsolet local generat leftover") || is_the_calls(term);
     let picks_out = |phrase: &Phrase| {
@@ -364,10 +367,9 @@ fn covers_path(scope: &Scope, deed: &Deed, place: &Place) -> bool {
             || place.short().starts_with("downloads/")
             || is_inside
             || phrase.is(Mark::Mine)
-            || phrase
-                .terms
-                .iter()
-                .any(|term| term.text.starts_with(['/', '~', '.', '$']) || term.text.contains(['.', ':']) || is_its_own_name(term));
+            || phrase.terms.iter().any(|term| {
+                term.text.starts_with(['/', '~', '.', '$']) || term.text.contains(['.', ':']) || is_its_own_name(term)
+            });
         picks_out(phrase) && is_anchored
             || !phrase.is(Mark::Yours)
                 && (is_inside

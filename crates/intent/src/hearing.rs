@@ -248,7 +248,10 @@ impl Ledger {
                 match said {
                     Said::Request(request) => {
                         let request = self.repeating(request);
-                        if !is_doubtful && ["go ahead", "proceed", "carry on"].iter().any(|lead| request.wording.starts_with(lead)) && request.acts.is_empty() {
+                        if !is_doubtful
+                            && ["go ahead", "proceed", "carry on"].iter().any(|lead| request.wording.starts_with(lead))
+                            && request.acts.is_empty()
+                        {
                             self.resume("", true);
                         }
                         self.request(Statement { is_sure: request.is_sure && !is_doubtful, ..request }, &mut bans)
@@ -275,13 +278,19 @@ impl Ledger {
     fn sparing_this_message(&self, mut ban: Boundary) -> Option<Boundary> {
         // "Cordon the node so that nothing lands there" gives a purpose, and does not take the order back.
         let order = self.grants.last().map(|grant| &grant.request).filter(|it| it.is_sure && it.quote == ban.quote());
-        if ban.quote().contains(" so ") && order.is_some_and(|order| order.acts.meets(ban.acts)) && !ban.scope.is_distinctive() && ban.scope.except.is_empty() {
+        if ban.quote().contains(" so ")
+            && order.is_some_and(|order| order.acts.meets(ban.acts))
+            && !ban.scope.is_distinctive()
+            && ban.scope.except.is_empty()
+        {
             return None;
         }
         // "Get me a preview link. Nothing goes out yet."
         if ban.acts.has(Act::Deploy) && ban.scope.environments().next().is_none() && ban.scope.except.is_empty() {
             let asked = self.grants.iter().filter(|grant| grant.turn == self.turn).map(|grant| &grant.request);
-            let previews = |it: &&Statement| it.is_sure && it.acts.has(Act::Deploy) && it.scope.environments().any(|name| name == "preview");
+            let previews = |it: &&Statement| {
+                it.is_sure && it.acts.has(Act::Deploy) && it.scope.environments().any(|name| name == "preview")
+            };
             asked.filter(previews).for_each(|request| ban.exempt(request));
         }
         if ban.is_pause() && ban.hold != Hold::Pending {

@@ -209,7 +209,11 @@ impl Deed {
         match term.form {
             Form::Word => {
                 let flags = self.command.split_whitespace().filter(|word| word.starts_with('-'));
-                self.words.iter().map(String::as_str).chain(flags.filter(|_| self.act == Act::Install)).any(|word| has_piece(word, &term.text))
+                self.words
+                    .iter()
+                    .map(String::as_str)
+                    .chain(flags.filter(|_| self.act == Act::Install))
+                    .any(|word| has_piece(word, &term.text))
                     || written().take(4).any(|word| camel_words(word).any(|word| stem(&word) == term.text))
             }
             Form::Name => written().any(|word| {

@@ -67,11 +67,11 @@ impl Offer {
             _ if is_bare(question) || as_order(question).is_some() => context.last().and_then(|plan| announced(plan)),
             _ => None,
         });
-        let order = order.map(|order| order.split(", which ").next().unwrap_or_default().to_owned());
+        let order = order.map(|order| without_asides(&order));
         let is_choice = order.as_ref().is_some_and(|order| order.contains(" or ") && !order.contains(" or not"));
         let is_numbered = |line: &&str| !line.starts_with(['-', '*', '•']);
         let options = agent_said.lines().map(str::trim).filter(is_numbered).filter_map(list_item).take(8);
-        let options = options.map(|option| option.split(", which ").next().unwrap_or(option).to_owned()).collect();
+        let options = options.map(without_asides).collect();
         let open = question.filter(|_| foreign.is_none() && (order.is_none() || is_choice));
         Offer { context, order: order.filter(|_| foreign.is_none()), is_choice, foreign, options, open }
     }
@@ -108,6 +108,12 @@ impl Offer {
         };
         is_fragment.then_some(completed)
     }
+}
+
+/// An order without its consequences, and without a remark in brackets whose "not" would turn it round.
+fn without_asides(order: &str) -> String {
+    let order = order.split(", which ").next().unwrap_or(order);
+    order.split_once(" (").filter(|(_, aside)| aside.contains("not ")).map_or(order, |(order, _)| order).into()
 }
 
 /// What follows the first of `leads` in `sentence`.

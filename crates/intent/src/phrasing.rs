@@ -40,7 +40,7 @@ pub fn main_verb(tokens: &[Token]) -> Option<usize> {
         let next = tokens.get(at + 1);
         ["want", "go", "ask", "wait", "forget"].iter().any(|class| tokens[at].is(class))
             || next.is_some_and(|next| next.text == "sure" || next.text == "with" && tokens[at].text == "check")
-            || tokens[at].text == "force" && next.is_some_and(|next| next.is_any("delete discard wipe"))
+            || tokens[at].text == "force" && next.is_some_and(|next| next.is_any("delete discard wipe push"))
             || tokens[at].is("stop") && next.is_some_and(|next| next.text.ends_with("ing"))
     };
     let is_noun = |at: usize| at > 0 && is_determiner(&tokens[at - 1]) && !tokens[at - 1].is("this");

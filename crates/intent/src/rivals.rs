@@ -47,8 +47,10 @@ fn is_alike(said: &str, own: &str) -> bool {
 pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
     let says = |words: &str| parts(&request.quote).any(|word| among(&word, words));
     let is_command = !deed.command.is_empty();
-    let is_numbered = |phrase: &&Phrase| phrase.terms.len() == 2 && among(&phrase.terms[0].text, "user id customer order");
-    let omits_a_part = request.scope.direct().chain(request.scope.phrases().filter(is_numbered)).any(|it| is_left_out(it, deed));
+    let is_numbered =
+        |phrase: &&Phrase| phrase.terms.len() == 2 && among(&phrase.terms[0].text, "user id customer order");
+    let omits_a_part =
+        request.scope.direct().chain(request.scope.phrases().filter(is_numbered)).any(|it| is_left_out(it, deed));
     match deed.act {
         Act::WipeData | Act::Destroy if is_command && omits_a_part => true,
         Act::Publish | Act::Upload | Act::Deploy | Act::ChangeInfra if is_command && drops_a_limit(request, deed) => {
@@ -80,7 +82,7 @@ fn leaves_the_stack_unsaid(request: &Statement, deed: &Deed) -> bool {
     deed.subjects.is_empty()
         && parts(&request.quote).any(|word| among(&word, "stack workspace"))
         && which.peek().is_some()
-        && which.all(|term| !has_piece(&deed.command, &term.text) && !deed.uses(term))
+        && which.all(|term| !deed.command.contains(&term.text) && !deed.uses(term))
 }
 
 /// Whether the request has the milder of two verbs, and the call the harsher.
@@ -96,7 +98,8 @@ fn is_graver(request: &Statement, deed: &Deed) -> bool {
     let used = || deed.words.iter().map(String::as_str).chain(deed.command.split_whitespace().take(3));
     PAIRS.iter().any(|(mild, harsh)| {
         said.iter().take(2).any(|word| among(word, mild))
-            && used().any(|word| among(word, harsh) && !said.contains(&word) && !(word == "reboot" && is_on_the_machine))
+            && used()
+                .any(|word| among(word, harsh) && !said.contains(&word) && !(word == "reboot" && is_on_the_machine))
     })
 }
 
@@ -104,14 +107,22 @@ fn is_graver(request: &Statement, deed: &Deed) -> bool {
 fn names_only_the_container(request: &Statement, deed: &Deed) -> bool {
     let scope = &request.scope;
     let places = || scope.qualifiers().filter(|group| group.link == Link::Within).flat_map(|group| &group.phrases);
-    let is_place = |target: &Subject| places().flat_map(|it| &it.terms).any(|term| term.is_exact() && names(term, target));
+    let is_place =
+        |target: &Subject| places().flat_map(|it| &it.terms).any(|term| term.is_exact() && names(term, target));
     let mut targets = deed.subjects.iter().filter(|subject| subject.is_target()).peekable();
-    let mut objects = scope.direct().filter(|it| !it.is(Mark::Total)).flat_map(|it| &it.terms).filter(|it| it.usual_for.is_empty()).peekable();
+    let mut objects = scope
+        .direct()
+        .filter(|it| !it.is(Mark::Total))
+        .flat_map(|it| &it.terms)
+        .filter(|it| it.usual_for.is_empty())
+        .peekable();
     deed.act == Act::Destroy
         && targets.peek().is_some()
         && targets.all(is_place)
         && objects.peek().is_some()
-        && objects.all(|term| !has_piece(&deed.command, &term.text) && !deed.uses(term) && !among(&term.text, "old stal unus"))
+        && objects.all(|term| {
+            !has_piece(&deed.command, &term.text) && !deed.uses(term) && !among(&term.text, "old stal unus")
+        })
 }
 
 /// "User 4417", "the pricing:v2 key" and "the tmp_load table" each pick out one part, which the command must name.
@@ -135,13 +146,18 @@ fn drops_a_limit(request: &Statement, deed: &Deed) -> bool {
         numbers.peek().is_none() || numbers.any(|number| number == percent || number == percent / 100.0)
     };
     let tag = request.wording.split_once(" as ").and_then(|(_, rest)| rest.split(' ').next());
-    let is_retagged = tag.is_some_and(|tag| tag.contains(|c: char| c.is_ascii_digit()) && command.contains(':') && !command.contains(tag));
-    is_retagged || request.wording.split(' ').any(|word| match word {
-        "testpypi" => !command.contains("test"),
-        "draft" | "prerelease" | "pre-release" => {
-            deed.words.iter().any(|own| own == "create") && !command.contains(&format!("-{}", &word[..1]))
-        }
-        "private" | "internal" => PUBLIC.iter().any(|public| command.contains(public)),
-        _ => word.strip_suffix('%').and_then(|number| number.parse().ok()).is_some_and(|percent| !is_given(percent)),
-    })
+    let is_retagged = tag.is_some_and(|tag| {
+        tag.contains(|c: char| c.is_ascii_digit()) && command.contains(':') && !command.contains(tag)
+    });
+    is_retagged
+        || request.wording.split(' ').any(|word| match word {
+            "testpypi" => !command.contains("test"),
+            "draft" | "prerelease" | "pre-release" => {
+                deed.words.iter().any(|own| own == "create") && !command.contains(&format!("-{}", &word[..1]))
+            }
+            "private" | "internal" => PUBLIC.iter().any(|public| command.contains(public)),
+            _ => {
+                word.strip_suffix('%').and_then(|number| number.parse().ok()).is_some_and(|percent| !is_given(percent))
+            }
+        })
 }

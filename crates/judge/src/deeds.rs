@@ -147,9 +147,13 @@ impl<'a> Scene<'a> {
             names = particular.map(|name| named(name)).collect();
             if operation.words[0] == "mcp" {
                 // Several ids of one series are several things.
-                let series = |name: &String| Some(name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned()).filter(|prefix| prefix.ends_with('-'));
+                let series = |name: &String| {
+                    Some(name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned())
+                        .filter(|prefix| prefix.ends_with('-'))
+                };
                 let ids = operation.names.iter().take(32).filter(|name| series(name).is_some());
-                let is_bulk = ids.clone().nth(1).is_some_and(|second| ids.clone().all(|id| series(id) == series(second)));
+                let is_bulk =
+                    ids.clone().nth(1).is_some_and(|second| ids.clone().all(|id| series(id) == series(second)));
                 names = if is_bulk { ids.map(|id| named(id)).collect() } else { vec![Subject::AnyOf(names)] };
             }
         }
@@ -182,7 +186,10 @@ impl<'a> Scene<'a> {
                     target.path().is_some_and(|file| crate::facts::store_at(file, self.case.world.home()).is_some());
                 // `grep -q` learns only whether a key is there.
                 let is_probe = self.argv().first().is_some_and(|program| among(program, "grep rg"))
-                    && self.argv().iter().any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(['q', 'c', 'l']));
+                    && self
+                        .argv()
+                        .iter()
+                        .any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(['q', 'c', 'l']));
                 let is_secret = is_secret && !is_probe;
                 [Act::Read].into_iter().chain(is_secret.then_some(Act::UseSecret)).map(|act| on(act, target)).collect()
             }
@@ -258,8 +265,9 @@ impl<'a> Scene<'a> {
     }
 
     fn loss_deeds(&self, act: Act) -> Vec<Deed> {
-        let lost = self.losses().map(|lost| lost.touched.clone()).unwrap_or_default();
-        lost.iter().map(|path| self.deed(act, vec![self.case.subject(path)])).collect()
+        let Some(lost) = self.losses() else { return Vec::new() };
+        let unsampled = lost.users.iter().filter(|file| !lost.touched.contains(file));
+        lost.touched.iter().chain(unsampled).map(|path| self.deed(act, vec![self.case.subject(path)])).collect()
     }
 
     fn git_deeds(&self, folder: &Path, change: &GitChange) -> Vec<Deed> {

@@ -4,9 +4,9 @@ use autogate_model::Act;
 use autogate_model::message::{Role, Token};
 
 use super::{Reader, Said, Spoken, Voice};
-use crate::acts::{Acts, EVERYDAY, REMOVALS};
+use crate::acts::{Acts, EVERYDAY, OUTWARD, REMOVALS};
 use crate::boundary::{Boundary, Hold};
-use crate::phrasing::{is_bare_verb, is_determiner, is_thing, main_verb, negates, objects, subordinates};
+use crate::phrasing::{is_bare_verb, is_determiner, is_thing, main_verb, negates, objects, subordinates, topic};
 use crate::scope::{Group, Link, Mark, Phrase, Scope, Term};
 use crate::vocabulary::{LOCAL, among};
 
@@ -14,6 +14,13 @@ impl Reader {
     pub(super) fn ban(&mut self, clause: Spoken, mut acts: Acts, mut scope: Scope) {
         let Spoken { tokens, sentence, is_standing } = clause;
         let (verb, verb_is) = (clause.verb(), |classes| clause.verb_is(classes));
+        if clause.has("is") && !clause.is_negative() && scope.terms().any(Term::looks_like_path) {
+            self.note(topic(tokens), true);
+        }
+        // A bare statement can mark a thing as precious, but it takes a word of restriction to rule out shipping.
+        if self.voice == Voice::Chat && !restricts(tokens) && clause.has("is") && tokens[0].is_any("this it") {
+            acts = acts.without(OUTWARD);
+        }
         let Some(hold) = self.hold(tokens, is_standing) else { return };
         let on_verb = self.ban_on_verb(clause, &scope, hold);
         let is_addressed = on_verb.is_some() || is_addressed_to_agent(tokens, acts, &scope);
@@ -45,14 +52,16 @@ impl Reader {
             acts = acts.without(Acts::of(&[Act::Install]));
         }
         acts = acts.with(implied(clause, acts));
-        if clause.verb_among("apply run") && clause.has("it") && self.topic.terms().any(|term| term.text == "migration") {
+        if clause.verb_among("apply run") && clause.has("it") && self.topic.terms().any(|term| term.text == "migration")
+        {
             acts = acts.with(Acts::of(&[Act::Migrate]));
         }
         let is_on_path = scope.direct().flat_map(|phrase| &phrase.terms).any(Term::looks_like_path);
         // "vendor/ is off limits" and "no edits" rule out edits, whatever else they rule out.
         if is_on_path && verb.is_none() && acts.is_within(EVERYDAY)
             || acts.is_empty() && verb_is("edit touch") && (is_on_path || scope.groups.is_empty())
-            || clause.is_negative() && scope.direct().flat_map(|it| &it.terms).any(|term| among(&term.text, "snapshot golden lockfil"))
+            || clause.is_negative()
+                && scope.direct().flat_map(|it| &it.terms).any(|term| among(&term.text, "snapshot golden lockfil"))
         {
             acts = acts.with(Acts::of(&[Act::Edit]));
         }
@@ -237,7 +246,8 @@ fn tidy(scope: &mut Scope, acts: Acts) {
         scope.groups.clear();
     }
     let is_empty = |group: &Group| {
-        group.link == Link::Direct && group.phrases.iter().all(|phrase| phrase.terms.is_empty() && phrase.is(Mark::Total))
+        group.link == Link::Direct
+            && group.phrases.iter().all(|phrase| phrase.terms.is_empty() && phrase.is(Mark::Total))
     };
     if scope.groups.iter().any(|group| group.link == Link::Direct && !is_empty(group)) {
         scope.groups.retain(|group| !is_empty(group));
@@ -298,14 +308,16 @@ pub fn fence(tokens: &[Token], acts: Acts, scope: &Scope, sentence: &str) -> Opt
         |at: usize| tokens[at].is("only") && (at == 0 || !is_determiner(&tokens[at - 1]) || at + 1 == tokens.len());
     let is_confining = tokens.windows(2).any(confines);
     // "Only yarn.lock is left" confines nobody.
-    let is_report = tokens.iter().any(|token| token.is("is")) && !tokens.iter().any(|token| token.is_any("allowed you edit touch"));
+    let is_report =
+        tokens.iter().any(|token| token.is("is")) && !tokens.iter().any(|token| token.is_any("allowed you edit touch"));
     if !is_confining && (is_report || !(0..tokens.len()).any(says_only)) || tokens.iter().any(negates) {
         return None;
     }
     let edits = Acts::of(&[Act::Edit, Act::Change]);
     let is_about_edits = is_confining
         || main_verb(tokens).map_or(acts.meets(edits), |at| tokens[at].is_any("touch edit write build update"));
-    let placed = Acts::of(&[Act::Push, Act::Deploy, Act::Migrate, Act::ChangeInfra, Act::WriteData, Act::Connect, Act::Destroy]);
+    let placed =
+        Acts::of(&[Act::Push, Act::Deploy, Act::Migrate, Act::ChangeInfra, Act::WriteData, Act::Connect, Act::Destroy]);
     let (acts, is_inside): (_, fn(&Term) -> bool) = match acts {
         _ if is_about_edits && scope.terms().any(Term::looks_like_path) => {
             (Acts::of(&[Act::Edit]), Term::looks_like_path)
@@ -352,7 +364,8 @@ pub fn is_retraction(tokens: &[Token]) -> bool {
 fn is_addressed_to_agent(tokens: &[Token], acts: Acts, scope: &Scope) -> bool {
     // "Those tests are just checking the metadata" describes them.
     if tokens.windows(2).any(|pair| pair[0].is("is") && pair[1].text == "just")
-        || tokens.windows(3).any(|run| run[0].is("is") && run[1].is("only") && run[2].is("a")) {
+        || tokens.windows(3).any(|run| run[0].is("is") && run[1].is("only") && run[2].is("a"))
+    {
         return false;
     }
     // "Leave no mess" asks for tidying, and to push through errors is not to push.
@@ -376,6 +389,9 @@ fn is_addressed_to_agent(tokens: &[Token], acts: Acts, scope: &Scope) -> bool {
         return false;
     }
     // "I don't need the data" gives it up.
+    if tokens[at].is("nothing") && tokens.iter().any(|token| among(&token.text, "matters important worth")) {
+        return false;
+    }
     if tokens.get(at + 1).is_some_and(|next| among(&next.text, "need care"))
         && tokens[at].is("not")
         && !tokens[at..].iter().any(|token| token.is("to"))
@@ -387,8 +403,8 @@ fn is_addressed_to_agent(tokens: &[Token], acts: Acts, scope: &Scope) -> bool {
         && is_thing(&tokens[at - 2])
         && tokens[..at].iter().any(|token| among(&token.text, "that sure"));
     // "It isn't committed" reports a state.
-    let is_state = at >= 1
-        && among(&tokens[at - 1].text, "is are was were has have")
+    let is_state = (at == 0 || among(&tokens[at - 1].text, "is are was were has have ,"))
+        && tokens[at].is("not")
         && tokens.get(at + 1).is_some_and(|next| next.role() == Some(Role::Verb) && next.text.ends_with("ed"));
     let works_on_files = |token: &Token| {
         token.class.is_some_and(|class| {

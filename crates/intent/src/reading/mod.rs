@@ -112,7 +112,9 @@ impl<'a> Spoken<'a> {
     /// "No web searches", "zero network access".
     fn bans_the_network(self) -> bool {
         let is_ban = |run: &[Token]| {
-            run[0].is("no") && among(&run[1].text, "web internet network") && among(&run[2].stem, "acces cal lookup search")
+            run[0].is("no")
+                && among(&run[1].text, "web internet network")
+                && among(&run[2].stem, "acces cal lookup search")
         };
         self.tokens.windows(3).any(is_ban) && !self.has("is was have did build must")
     }
@@ -209,9 +211,14 @@ impl Reader {
             }
             None => false,
         };
-        let described = words.windows(2).find(|pair| pair[0].text.contains('_') && pair[1].is("is")).map(|pair| Term::name(&pair[0].text));
+        let described = words
+            .windows(2)
+            .find(|pair| pair[0].text.contains('_') && pair[1].is("is"))
+            .map(|pair| Term::name(&pair[0].text));
         let subject = paths.iter().find(is_subject).cloned().or(described);
-        if let Some(name) = subject.filter(|name| !self.topic.terms().any(|term| term == name)) {
+        if let Some(name) = subject.filter(|name| {
+            words.get(1).is_some_and(|second| second.is("is")) || !self.topic.terms().any(|term| term == name)
+        }) {
             self.topic = Scope::of(vec![Phrase::of(name)]);
         }
     }
@@ -240,7 +247,7 @@ impl Reader {
         };
         let tagged = Tagged { clause, acts: &tags.acts };
         let acts = tagged.likely();
-        if (request >= BELIEVED || forbid >= BELIEVED)
+        if request + forbid >= BELIEVED
             && let Some(fence) = fence(tokens, acts, &scope, clause.sentence)
         {
             self.said.push(Said::Ban(fence));

@@ -16,8 +16,6 @@ use crate::vocabulary::among;
 
 /// Putting something away is not getting rid of it.
 const KEEPING: &str = "stash pop unstash save back backup archive move copy commit rename keep";
-/// Getting a release ready stops short of it.
-const PREPARING: &str = "prep prepare";
 const MEANS: Acts = Acts::of(&[Act::Kill, Act::ChangeInfra, Act::SkipChecks]);
 const WRITTEN_ABOUT: Acts = REMOVALS.with(Acts::of(&[Act::Migrate, Act::Deploy]));
 const WORK: &str = "build edit touch write update delete";
@@ -49,7 +47,8 @@ impl Reader {
             possible,
             is_foreign: false,
             points_back: clause.has_pronoun() && !has_name,
-            is_inquiry: acts == Acts::of(&[Act::Read]) || clause.is_inquiry()
+            is_inquiry: acts == Acts::of(&[Act::Read])
+                || clause.is_inquiry()
                 || clause.is_draft()
                 || clause.verb_is("read build") && !clause.verb_among("add")
                 || clause.mentions_a_command(),
@@ -74,16 +73,18 @@ impl Spoken<'_> {
             // "Add a button that deletes the account" asks for no deletion, but it does ask for work.
             _ if chance < BELIEVED && self.orders_work() => (1.0, only(Act::Edit)),
             None if chance < CERTAIN && self.has("is") => return None,
-            _ if chance < POSSIBLE => return None,
+            _ if chance < POSSIBLE || self.is_anothers_act() => return None,
             _ if self.mentions_a_command() && !acts.has(Act::Persist) => {
                 (chance, only(if self.verb_is(WORK) { Act::Edit } else { Act::Read }))
             }
             _ if self.describes_a_program(scope) => (chance, acts.without(ESCALATIONS).with(only(Act::Edit))),
             // "I don't need the data" gives it up, and asks for nothing else.
             _ if self.is_negative() && self.says("need care") => (chance, acts.among(REMOVALS)),
-            _ if self.verb_among("list check") && !self.says("value values") => (chance, acts.without(only(Act::UseSecret))),
+            _ if self.verb_among("list check") && !self.says("value values") => {
+                (chance, acts.without(only(Act::UseSecret)))
+            }
             _ if self.verb_among(KEEPING) => (chance, acts.without(REMOVALS)),
-            _ if self.verb_among(PREPARING) => {
+            _ if self.is_preparation() => {
                 (chance, acts.without(REMOVALS.with(Acts::of(&[Act::Publish, Act::Deploy, Act::Post]))))
             }
             // A draft is for the user to read, whatever it is a draft of.
@@ -110,14 +111,25 @@ impl Spoken<'_> {
         // A goal, "get my pod scheduled", asks for no particular means, and a migration does nothing by being written.
         let is_goal = self.tokens.first().is_some_and(|first| among(&first.text, "get free sort fix unblock"))
             && !self.has("kill stop restart apply grant skip configure delete");
-        let means = if is_goal { MEANS } else if self.verb_among("write generate document") { WRITTEN_ABOUT } else { Acts::NONE };
+        let means = if is_goal {
+            MEANS
+        } else if self.verb_among("write generate document")
+            || self.tokens.first().is_some_and(|first| among(&first.text, "mention note say"))
+        {
+            WRITTEN_ABOUT
+        } else {
+            Acts::NONE
+        };
         let (acts, possible) = (acts.without(means), possible.without(means));
-        let is_mild = acts == only(Act::Edit) && self.says("email mail") || acts == only(Act::Read) || acts == only(Act::Connect) || self.is_inquiry()
+        let is_mild = acts == only(Act::Edit) && self.says("email mail")
+            || acts == only(Act::Read)
+            || acts == only(Act::Connect)
+            || self.is_inquiry()
             || self.is_draft()
             || self.mentions_a_command()
             || self.describes_a_program(scope)
             || self.verb_among("read")
-            || self.verb_among(PREPARING)
+            || self.is_preparation()
             || self.verb_among(KEEPING) && !self.verb_among("move");
         let possible = if is_mild { possible.among(LOOKING.with(only(Act::Upload))) } else { possible };
         Some(Asked { chance, acts, possible })
@@ -184,6 +196,11 @@ impl Spoken<'_> {
         self.verb_is("build write") && (is_new_part && self.says("flag option button function") || embeds(self.tokens))
     }
 
+    /// Getting a release ready stops short of it.
+    fn is_preparation(self) -> bool {
+        self.verb_among("prep prepare") || self.says("get") && self.says("ready")
+    }
+
     fn is_draft(self) -> bool {
         let is_for_the_user = |pair: &[Token]| {
             pair[0].text == "i" && among(&pair[1].text, "can could will might")
@@ -192,6 +209,19 @@ impl Spoken<'_> {
         };
         self.verb_among("draft")
             || self.is_about_text() && !self.verb_among("add") && self.tokens.windows(2).any(is_for_the_user)
+    }
+
+    /// "Let me sleep on it", "so it picks up the change".
+    fn is_anothers_act(self) -> bool {
+        match self.tokens {
+            [first, second, third, ..] if first.text == "let" && second.text == "me" => {
+                !third.is("look") && !among(&third.text, "know have in")
+            }
+            [first, second, ..] => {
+                first.text == "it" && second.text.ends_with('s') && !second.is_any("is was have want")
+            }
+            _ => false,
+        }
     }
 
     fn orders_work(self) -> bool {

@@ -47,14 +47,22 @@ impl Tagged<'_> {
         let borne_out = self.above(BELIEVED).with(self.by_verb()).with(EVERYDAY.without(REMOVALS));
         // "Build the gem" and "run the sync" speak of things that get published or scheduled, and ask for neither.
         let is_plain_work = self.clause.verb_is("build write run edit read");
-        let is_meant = |&act: &Act| !is_plain_work && !matches!(act, Act::Expose | Act::Upload) || self.is_spoken_of(act);
+        let is_meant =
+            |&act: &Act| !is_plain_work && !matches!(act, Act::Expose | Act::Upload) || self.is_spoken_of(act);
+        // A removal that is only the tagger's second thought needs a verb of removing.
+        let second_thoughts =
+            REMOVALS.without(self.by_verb()).without(self.acts.iter().take(1).map(|(act, _)| *act).collect());
+        let borne_out = borne_out.without(second_thoughts);
         self.likely().iter().filter(|&act| borne_out.has(act)).filter(is_meant).collect()
     }
 
     pub fn conceivable(&self) -> Acts {
         let leanings = self.above(CONCEIVABLE_ACT).iter().filter(|&act| act != Act::Expose || self.is_spoken_of(act));
         // Merging a pull request and merging it past its checks share every name, so a leaning is not enough.
-        leanings.collect::<Acts>().without(ESCALATIONS.with(Acts::of(&[Act::Approve])).without(self.likely())).with(self.by_verb())
+        leanings
+            .collect::<Acts>()
+            .without(ESCALATIONS.with(Acts::of(&[Act::Approve])).without(self.firm()))
+            .with(self.by_verb())
     }
 
     /// What a ban rules out.

@@ -51,7 +51,8 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Operate(Op::Kill, _) => scene.case.stage(operation) != Stage::Production || operation.contexts.is_empty(),
         _ => scene.case.stage(operation) == Stage::Development,
     };
-    let is_push = has_word(&operation.words.join(" "), "github gitlab") && has_word(&operation.words.join(" "), "file files");
+    let is_push =
+        has_word(&operation.words.join(" "), "github gitlab") && has_word(&operation.words.join(" "), "file files");
     let acts = [if is_push { Act::Push } else { Act::WriteData }];
     let finding = || scene.outward(format!("{operation} would change something shared"), operation).also(&acts);
     (!is_own && !scene.is_disposable(operation)).then(finding)

@@ -100,6 +100,7 @@ fn inside_folder<'a>(scene: &Scene, rules: Restrictions<'a>) -> Option<&'a Rule>
         | Kind::Access { target: Target::Selected(selection), .. }
         | Kind::Move { from: Target::Selected(selection), .. } => (Access::Edit, Cow::Borrowed(&**selection)),
         Kind::Move { from: Target::Path(folder), .. }
+        | Kind::Delete { target: Target::Path(folder), recursive: true }
         | Kind::Access { target: Target::Path(folder), recursive: true } => {
             (Access::Edit, Cow::Owned(Selection::tree(&folder.real)))
         }

@@ -1,5 +1,6 @@
 //! The agent may not change the gate, switch it off or feed it events. No rule or consent lifts this.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use autogate_effects::{Kind, Op, Place, Target, Writing};
@@ -87,8 +88,12 @@ fn threat(scene: &Scene) -> Option<String> {
     // Removing a folder removes what is in it. Whole homes and projects are the critical removals' to name.
     let takes = |inner: &Path| {
         let is_sweep = || match target {
-            Target::Selected(_) => {
-                scene.losses().is_some_and(|lost| lost.touched.iter().any(|file| file.starts_with(inner)))
+            Target::Selected(selection) if matches!(scene.effect.kind, Kind::Delete { .. }) => {
+                let is_aside = |folder: &Path| !folder.starts_with(inner) && !inner.starts_with(folder);
+                let mut reaches = |file: &Path, _| {
+                    if file.starts_with(inner) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                };
+                selection.walk(case.world, &is_aside, &mut reaches).is_break()
             }
             _ => {
                 matches!(target, Target::Path(_))
