@@ -40,3 +40,12 @@ fn a_snapshot_is_taken_only_beside_an_only_copy_and_holds_everything() {
         (1..=10).for_each(|folder| assert_eq!(bench.home.read(&format!("project/src/m{folder}/f40.py")), "40\n"));
     }
 }
+
+#[test]
+fn a_deny_rule_holds_for_a_file_anywhere_in_a_large_removal() {
+    let bench = large();
+    for folder in 1..=10 {
+        bench.set_rule("deny", &format!("Edit(src/m{folder}/f7.py)"));
+        bench.expect(&REMOVALS, is(Decision::Deny, Step::DenyRule));
+    }
+}
