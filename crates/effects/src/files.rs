@@ -176,18 +176,18 @@ impl Reader<'_> {
     pub(crate) fn delete(&mut self, word: &Value, recursive: bool) {
         if !word.text.is_empty() {
             let target = self.target(word, false);
+            self.note_removal(&target);
             if let Some(path) = target.path() {
-                self.removed.insert(path.into());
                 self.lose_parked(path, recursive);
             }
             self.emit_on_file(Kind::Delete { target, recursive });
         }
     }
 
-    /// Whether this call has moved a file here, as opposed to a folder, which a later move would go into.
-    fn holds_parked_file(&self, path: &Path) -> bool {
-        let moved = self.parked.get(path).map(|&index| &self.analysis.effects[index].kind);
-        matches!(moved, Some(Kind::Move { from, .. }) if from.path().and_then(|from| self.world.stat(from)).is_some_and(|stat| stat.kind == FileKind::File))
+    /// The file that this call has moved here. A folder is not one, since a later move would go into it.
+    fn parked_file(&self, path: &Path) -> Option<&Path> {
+        let Kind::Move { from, .. } = &self.analysis.effects[*self.parked.get(path)?].kind else { return None };
+        from.path().filter(|from| self.world.stat(from).is_some_and(|stat| stat.kind == FileKind::File))
     }
 
     /// Moving a file and then deleting it from its new place is deleting it.
@@ -221,11 +221,13 @@ impl Reader<'_> {
             self.links
                 .extend(arrival.path().zip(original.path()).map(|(link, original)| (link.into(), original.into())));
         }
-        if let Some(path) = arrival.path().filter(|path| replaces && source != arrival && self.holds_parked_file(path))
-        {
+        // One move may be followed once for each possibility, and does not replace itself.
+        let is_other = |parked: &Path| source.path() != Some(parked) || self.written.contains_key(parked);
+        let holds_other = |path: &&Path| self.parked_file(path).is_some_and(is_other);
+        if let Some(path) = arrival.path().filter(|path| replaces && source != arrival && holds_other(path)) {
             self.lose_parked(path, false);
         }
-        self.removed.extend(source.path().map(Path::to_path_buf));
+        self.note_removal(&source);
         self.parked.extend(arrival.path().map(|path| (path.into(), self.analysis.effects.len())));
         self.emit(Kind::Move { from: source, to: arrival.clone() });
         self.write_to(arrival, if replaces { Writing::Overwrite } else { Writing::Create }, content);
@@ -246,7 +248,7 @@ impl Reader<'_> {
                 let (inside, original) =
                     (inside.join(&name), source.path().map(|folder| folder.join(&inside).join(&name)));
                 let word = Value::known(existing.join(&inside).to_string_lossy());
-                match original.filter(|original| self.world.stat(original).is_some()) {
+                match original.filter(|it| self.world.stat(it).is_some() || self.written.contains_key(it)) {
                     Some(_) if kind == FileKind::Folder => pending.push(inside),
                     Some(original) => self.write(&word, Writing::Overwrite, Value::exactly(Source::File(original))),
                     None if mirrors => self.delete(&word, true),

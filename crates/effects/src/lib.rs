@@ -6,6 +6,7 @@
 mod actions;
 mod describe;
 pub mod dotenv;
+mod earlier;
 mod effect;
 mod endpoint;
 mod files;

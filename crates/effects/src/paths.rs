@@ -40,7 +40,15 @@ impl Reader<'_> {
 
     /// `follow` says whether a final symlink is followed, as it is by everything but removing and renaming.
     pub(crate) fn target(&mut self, word: &Value, follow: bool) -> Target {
-        if let Some(selection) = word.listings().next().filter(|_| word.text.trim_end_matches('/').chars().eq([HOLE])) {
+        if word.listings().next().is_some() && word.text.trim_end_matches('/').chars().eq([HOLE]) {
+            // A line of several searches' output may come from any of them.
+            let chosen = self.fork.choose("<listing>", word.listings().count());
+            let Some(selection) = chosen.and_then(|index| word.listings().nth(index)) else {
+                return Target::Unknown(word.reshaped());
+            };
+            if let Some(link) = follow.then(|| self.made_link_in(selection)).flatten() {
+                return self.target(&link, true);
+            }
             return Target::Selected(Rc::new(Selection { through_links: follow, ..Selection::clone(selection) }));
         }
         let mut path = self.absolute(word);
@@ -60,29 +68,35 @@ impl Reader<'_> {
         let follow = follow || word.text.ends_with(['/', '.']);
         let real =
             match (spelled.parent().zip(spelled.file_name()), self.shell.place == Place::Here || mounted.is_some()) {
-                (_, false) => written.clone(),
-                (Some((parent, name)), true) if !follow => self.real(parent).join(name),
-                (_, true) => self.real(spelled),
+                (_, false) => Some(written.clone()),
+                (Some((parent, name)), true) if !follow => self.reached(parent).map(|parent| parent.join(name)),
+                (_, true) => self.reached(spelled),
             };
+        let Some(real) = real else { return Target::Unknown(Value::derived([word])) };
         Target::Path(Located { written, real, pattern: word.pattern().map(String::from) })
     }
 
-    /// Follows the symlinks that exist, and those that this call has made.
-    fn real(&self, path: &Path) -> PathBuf {
-        let mut real = self.world.real(path);
-        for _ in 0..self.links.len().min(MAX_MADE_LINKS) {
-            let made =
-                self.links.iter().rev().find_map(|(link, target)| Some(target.join(real.strip_prefix(link).ok()?)));
-            let Some(next) = made else { break };
-            real = self.world.real(&next);
+    /// Follows the symlinks that exist, and those that this call has made, which may have replaced them.
+    pub(crate) fn real(&self, path: &Path) -> PathBuf {
+        if self.links.is_empty() {
+            return self.world.real(path);
+        }
+        let mut real = PathBuf::new();
+        for part in path.components() {
+            real.push(part);
+            if self.made_link(&real).is_none() {
+                real = self.world.real(&real);
+            }
+            for _ in 0..MAX_MADE_LINKS {
+                let Some(next) = self.made_link(&real) else { break };
+                real = self.world.real(&next);
+            }
         }
         real
     }
 
-    /// Whether this call may have taken the path away.
-    pub(crate) fn may_be_gone(&self, path: &Path) -> bool {
-        let is_removed = |path: &Path| path.ancestors().any(|folder| self.removed.contains(folder));
-        !self.removed.is_empty() && (is_removed(path) || is_removed(&self.real(path)))
+    fn made_link(&self, path: &Path) -> Option<PathBuf> {
+        path.ancestors().find_map(|link| Some(self.links.get(link)?.join(path.strip_prefix(link).ok()?)))
     }
 
     /// Whether a path of this machine is, or by now will be, a folder.
@@ -141,7 +155,7 @@ impl Reader<'_> {
     fn children(&self, base: &str, parent: &str, segment: &str, slash: &str) -> Vec<String> {
         let folder = self.real(Path::new(&format!("{base}{parent}")));
         let mut entries = self.world.list(&folder);
-        let made = self.written_under(&folder).map(|(path, _)| path).chain(self.links.iter().map(|(link, _)| link));
+        let made = self.written_under(&folder).map(|(path, _)| path).chain(self.links.keys());
         let made = made.filter(|path| path.parent() == Some(&folder)).filter_map(|path| path.file_name());
         let made: Vec<_> = made
             .filter(|name| !entries.iter().any(|(known, _)| known == name))

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use crate::effect::{Analysis, Command, Dialect, Effect, Kind, Unknown, Written};
 use crate::shell::{FOLDER, Fork, Shell};
+use crate::target::Selection;
 use crate::value::{Source, Value};
 use crate::world::World;
 use crate::{Setting, programs};
@@ -43,9 +44,12 @@ pub(crate) struct Reader<'a> {
     /// What this call has written so far, by real path.
     pub written: BTreeMap<PathBuf, Value>,
     /// The symlinks that it has made, and their targets.
-    pub links: Vec<(PathBuf, PathBuf)>,
+    pub links: BTreeMap<PathBuf, PathBuf>,
     /// What it has deleted or moved away.
     pub removed: BTreeSet<PathBuf>,
+    pub removed_selections: Vec<Rc<Selection>>,
+    /// The effects of the finished branches that may not have been taken.
+    pub optional: Vec<Range<usize>>,
     /// Where it has moved files that it has not read since, and the index of each move's effect.
     pub parked: BTreeMap<PathBuf, usize>,
     /// The folders that were there before it unpacked an archive into them, and that archive.
@@ -78,8 +82,10 @@ impl<'a> Reader<'a> {
             open_stdin: false,
             output: None,
             written: BTreeMap::new(),
-            links: Vec::new(),
+            links: BTreeMap::new(),
             removed: BTreeSet::new(),
+            removed_selections: Vec::new(),
+            optional: Vec::new(),
             parked: BTreeMap::new(),
             unpacked: Vec::new(),
             traps: Vec::new(),

@@ -64,7 +64,9 @@ impl Reader<'_> {
             return None;
         };
         self.emit(Kind::Execute(path.clone()));
-        let content = self.load(self.contents(&target));
+        let older = self.contents_if_skipped(&path).map(|older| self.load(older)).filter(Value::is_known);
+        let older = older.filter(|_| self.fork.choose(&format!("<{}>", path.display()), 2) == Some(1));
+        let content = older.unwrap_or_else(|| self.load(self.contents(&target)));
         if content.verbatim && content.flow.len() == 1
             || self.running.contains(&path)
             || self.running.len() >= MAX_SCRIPTS

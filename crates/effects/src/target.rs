@@ -176,6 +176,19 @@ impl Selection {
         found
     }
 
+    /// Whether an entry may be selected, if the walk reaches it.
+    pub(crate) fn may_select(&self, world: &dyn World, path: &Path) -> bool {
+        let Ok(inside) = path.strip_prefix(&self.root) else { return false };
+        if !(self.min_depth..=self.max_depth).contains(&inside.components().count()) {
+            return false;
+        }
+        let spelled = format!("{}/{}", self.spelled.trim_end_matches('/'), inside.display());
+        let kind = world.stat(path).map_or(FileKind::File, |stat| stat.kind);
+        let mut entry = Entry { world, path, spelled: &spelled, kind, chosen: false, pruned: false };
+        self.test.run(&mut entry, true);
+        entry.chosen
+    }
+
     /// Calls `visit` on each entry that may be selected, until it breaks. `skip` keeps the walk out of a folder.
     pub fn walk<B>(
         &self,

@@ -318,6 +318,9 @@ impl Reader<'_> {
             reader.returning(Some(arguments).filter(|it| !it.is_empty()), |reader| reader.shell_text(text))
         });
         let mut after = ran.unwrap_or(Some(before.clone()));
+        if self.was_written(file) && self.may_be_missing(file) {
+            after = super::Variables::merge(after, Some(before.clone()));
+        }
         after.iter_mut().for_each(|variables| variables.restore("BASH_SOURCE", &before));
         Ends::either(after)
     }

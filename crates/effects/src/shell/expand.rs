@@ -221,7 +221,11 @@ impl Reader<'_> {
             }
         }
         if wildcard::is_pattern(&field.pattern) {
-            arguments.extend(self.matching(&field.pattern, &field.value));
+            let matches = self.matching(&field.pattern, &field.value);
+            match self.surviving(&field.pattern, &matches) {
+                Some(left) if left.is_empty() => arguments.push(matches[0].with_text(field.value.text)),
+                left => arguments.extend(left.unwrap_or(matches)),
+            }
         } else {
             arguments.push(field.value);
         }

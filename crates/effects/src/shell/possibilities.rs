@@ -18,7 +18,7 @@ pub(crate) struct Fork(Vec<Choice>);
 
 impl Fork {
     /// Which of a variable's `count` possibilities to take. `None` if there are too many to follow.
-    pub(super) fn choose(&mut self, variable: &str, count: usize) -> Option<usize> {
+    pub(crate) fn choose(&mut self, variable: &str, count: usize) -> Option<usize> {
         if count < 2 {
             return Some(0);
         }

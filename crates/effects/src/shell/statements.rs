@@ -136,15 +136,18 @@ impl Reader<'_> {
             Node::Chain(first, rest) => self.chain(first, rest),
             Node::If { branches, otherwise } => {
                 let (mut ends, mut rest) = (Ends::default(), Some(self.shell.variables.clone()));
+                let mut optional = false;
                 for (condition, body) in branches {
                     let tested = self.from(rest, |reader| reader.condition(|reader| reader.list(condition)));
-                    ends = ends.merge(self.from(tested.succeeded, |reader| reader.list(body)));
+                    optional |= tested.succeeded.is_some() && tested.failed.is_some();
+                    let taken = |reader: &mut Self| reader.from(tested.succeeded, |reader| reader.list(body));
+                    ends = ends.merge(self.perhaps(optional, taken));
                     rest = tested.failed;
                 }
-                ends.merge(self.from(rest, |reader| reader.list(otherwise)))
+                ends.merge(self.perhaps(optional, |reader| reader.from(rest, |reader| reader.list(otherwise))))
             }
-            Node::For { name, words, body } => self.for_loop(name, words, body),
-            Node::While { condition, body } => self.while_loop(condition, body),
+            Node::For { name, words, body } => self.perhaps(true, |reader| reader.for_loop(name, words, body)),
+            Node::While { condition, body } => self.perhaps(true, |reader| reader.while_loop(condition, body)),
             Node::Case { word, arms } => self.case(word, arms),
             Node::Coprocess { name, body } => self.coprocess(name, body),
             Node::Subshell(body) | Node::Background(body) => {
@@ -176,10 +179,15 @@ impl Reader<'_> {
 
     fn chain(&mut self, first: &Statement, rest: &[(Link, Statement)]) -> Ends {
         let mut ends = self.condition(|reader| reader.statement(first));
+        let mut first_optional = None;
         for (link, statement) in rest {
             let entry = if *link == Link::And { ends.succeeded.take() } else { ends.failed.take() };
+            if ends.succeeded.is_some() || ends.failed.is_some() {
+                first_optional.get_or_insert(self.analysis.effects.len());
+            }
             ends = ends.merge(self.from(entry, |reader| reader.condition(|reader| reader.statement(statement))));
         }
+        first_optional.into_iter().for_each(|first| self.note_optional_since(first));
         ends
     }
 
@@ -194,7 +202,7 @@ impl Reader<'_> {
             if matched && !arm.falls_through && (known || patterns.iter().any(|pattern| pattern == "*")) {
                 unmatched = None;
             }
-            let finished = self.from(entry, |reader| reader.list(&arm.body)).any();
+            let finished = self.perhaps(!known, |reader| reader.from(entry, |reader| reader.list(&arm.body))).any();
             falling = finished.clone().filter(|_| arm.falls_through);
             ends = ends.merge(Ends::either(finished));
         }

@@ -1,5 +1,6 @@
 //! What is predicted of shell commands, against what a shell does.
 
+mod earlier;
 mod hiding;
 mod limits;
 #[path = "../support/mod.rs"]
