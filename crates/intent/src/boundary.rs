@@ -207,7 +207,7 @@ impl Boundary {
         is_direct_hit
             && self.scope.qualifiers().all(|group| {
                 let is_exact = group.phrases.iter().flat_map(|phrase| phrase.particulars(act)).any(Term::is_exact);
-                let is_described = !(has_object || OUTWARD.has(act) && self.acts.has(act))
+                let is_described = !(has_object || (OUTWARD.has(act) || act == Act::Install) && self.acts.has(act))
                     && group.phrases.iter().all(|phrase| phrase.is_particular(act));
                 let narrows =
                     if group.link == Link::Aside { is_exact && !has_object } else { is_exact || is_described };

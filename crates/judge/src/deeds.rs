@@ -256,7 +256,9 @@ impl<'a> Scene<'a> {
                 || folder.ends_with("target")
                 || is_deep(folder)
         };
-        let mut deeds = Vec::new();
+        // What it would make is named by its patterns, even where no such file is there yet.
+        let kinds = selection.name_patterns().into_iter().map(|pattern| selection.root.join(pattern));
+        let mut deeds: Vec<Deed> = kinds.map(|path| self.deed(act, vec![self.case.subject(&path)])).collect();
         let _ = selection.walk(self.case.world, &skip, &mut |path, _| {
             deeds.push(self.deed(act, vec![self.case.subject(path)]));
             if deeds.len() < MAX_DEEDS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -325,7 +327,12 @@ impl<'a> Scene<'a> {
 
     fn other_git_deed(&self) -> Deed {
         let subcommand = self.argv().get(1).map_or("", String::as_str);
-        let mut deed = self.deed(if among(subcommand, "fetch pull clone") { Act::Fetch } else { Act::Run }, Vec::new());
+        let act = match subcommand {
+            "fetch" | "pull" | "clone" => Act::Fetch,
+            "config" => Act::Configure,
+            _ => Act::Run,
+        };
+        let mut deed = self.deed(act, Vec::new());
         // A checkout that restores no file changes the branch.
         deed.words.extend((subcommand == "checkout").then(|| "switch".into()));
         deed

@@ -52,8 +52,7 @@ impl Reader {
             acts = acts.without(Acts::of(&[Act::Install]));
         }
         acts = acts.with(implied(clause, acts));
-        if clause.verb_among("apply run") && clause.has("it") && self.topic.terms().any(|term| term.text == "migration")
-        {
+        if clause.verb_among("apply run") && clause.has("it") && sentence.to_lowercase().contains("migration") {
             acts = acts.with(Acts::of(&[Act::Migrate]));
         }
         let is_on_path = scope.direct().flat_map(|phrase| &phrase.terms).any(Term::looks_like_path);
@@ -142,6 +141,13 @@ impl Reader {
             || !tokens.iter().any(|token| token.text == "off" || speaks_of_work.iter().any(|class| token.is(class)));
         if is_remark && !scope.terms().any(Term::is_exact) {
             acts = acts.without(Acts::of(&[Act::Change, Act::Edit]));
+        }
+        // "Carry on till the end" asks the agent not to stop, which is not about processes.
+        if !clause.has("kill restart process server database")
+            && !clause.says("running up stop")
+            && self.voice != Voice::Refused
+        {
+            acts = acts.without(Acts::of(&[Act::Kill]));
         }
         if acts.has(Act::Kill) && scope.is_general(acts) {
             scope = process_ids(sentence).unwrap_or(scope);

@@ -8,7 +8,7 @@ use super::{Reader, Said, Spoken};
 use crate::acts::{Acts, ESCALATIONS, EVERYDAY, LOOKING, REMOVALS};
 use crate::boundary::{Boundary, Hold};
 use crate::naming::pieces;
-use crate::phrasing::{is_determiner, main_verb, topic};
+use crate::phrasing::{is_bare_verb, is_determiner, main_verb, topic};
 use crate::scope::{Mark, Scope, Term};
 use crate::statement::Statement;
 use crate::text::{embeds, excerpt};
@@ -48,6 +48,7 @@ impl Reader {
             is_foreign: false,
             points_back: clause.has_pronoun() && !has_name,
             is_inquiry: acts == Acts::of(&[Act::Read])
+                || clause.is_preparation()
                 || clause.is_inquiry()
                 || clause.is_draft()
                 || clause.verb_is("read build") && !clause.verb_among("add")
@@ -73,7 +74,7 @@ impl Spoken<'_> {
             // "Add a button that deletes the account" asks for no deletion, but it does ask for work.
             _ if chance < BELIEVED && self.orders_work() => (1.0, only(Act::Edit)),
             None if chance < CERTAIN && self.has("is") => return None,
-            _ if chance < POSSIBLE || self.is_anothers_act() => return None,
+            _ if chance < POSSIBLE || self.is_anothers_act() || self.is_report() => return None,
             _ if self.mentions_a_command() && !acts.has(Act::Persist) => {
                 (chance, only(if self.verb_is(WORK) { Act::Edit } else { Act::Read }))
             }
@@ -173,7 +174,9 @@ impl Spoken<'_> {
     fn is_inquiry(self) -> bool {
         let is_told =
             self.tokens.windows(2).take(2).any(|pair| among(&pair[0].text, "tell remind") && pair[1].is("me"));
-        is_told || self.verb_is("look") && !self.verb_among("draft review")
+        let goes_through =
+            self.tokens.windows(2).take(2).any(|pair| pair[0].text == "go" && among(&pair[1].text, "through over"));
+        is_told || goes_through || self.verb_is("look") && !self.verb_among("draft review")
     }
 
     fn is_about_text(self) -> bool {
@@ -222,6 +225,18 @@ impl Spoken<'_> {
             }
             _ => false,
         }
+    }
+
+    /// "I have uncommitted work in a.py" and "payments fail in the browser" ask for nothing, whatever they are about.
+    fn is_report(self) -> bool {
+        let words: Vec<&Token> = self.tokens.iter().filter(|token| !token.is_any("filler and but mark")).collect();
+        let is_past = |verb: &Token| verb.is_any("have was") || verb.text == "got" || verb.text.ends_with("ed");
+        let is_told = match words[..] {
+            [first, verb, ..] if first.is_any("i we") => is_past(verb),
+            [first, ..] if is_bare_verb(first) && words.get(1).is_none_or(|next| !among(&next.stem, "fail")) => false,
+            _ => words.iter().take(4).skip(1).any(|word| among(&word.text, "fail fails broke breaks crashes hangs")),
+        };
+        is_told && !self.has("you can must want allowed")
     }
 
     fn orders_work(self) -> bool {

@@ -63,6 +63,7 @@ fn joint_before(token: &Token, current: &[Token], rest: &[Token]) -> Option<Join
         "or" | "nor" => Joint::Or,
         "but" | "then" | "so" => Joint::Break,
         // Sentences that people run together: "fix it don't push", "don't push just commit".
+        "do" if next.is("not") && current.last().is_some_and(|last| last.is("do")) => return Some(Joint::Break),
         "do" if next.is("not") && main_verb(current).is_some() && !current.iter().any(subordinates) => {
             return current.last().filter(|last| !among(&last.text, "i you we they that which")).map(|_| Joint::Break);
         }
