@@ -154,7 +154,7 @@ pub fn points_at(request: &Statement, subject: &Subject) -> bool {
         && named.next().is_none()
 }
 
-/// Whether it spells a flag or variable that makes the call dangerous: "with --admin", "in yolo mode".
+/// Whether it spells the flag or variable that the call turns on: "with --admin", "in yolo mode", "a draft".
 pub fn says_flag(request: &Statement, deed: &Deed) -> bool {
     let said: Vec<String> = pieces(&request.wording).collect();
     let is_said = |flag: &String| {
@@ -162,7 +162,9 @@ pub fn says_flag(request: &Statement, deed: &Deed) -> bool {
         terms(request).any(|term| term.text == flag.to_lowercase())
             || flag.len() > 4 && !flag.contains("no-") && own.peek().is_some() && own.all(|piece| said.contains(&piece))
     };
-    deed.act == Act::SkipChecks && deed.words.iter().filter(|word| word.starts_with('-')).any(is_said)
+    let is_draft =
+        deed.act == Act::Publish && deed.command.contains("--draft") && said.iter().any(|word| word == "draft");
+    is_draft || deed.act == Act::SkipChecks && deed.words.iter().filter(|word| word.starts_with('-')).any(is_said)
 }
 
 /// Whether a verb of the call's own, which the user also said, can be what makes the call this act. That the user said

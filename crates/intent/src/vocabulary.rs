@@ -17,6 +17,9 @@ pub fn usual_object_of(token: &Token) -> Acts {
     if token.text == "git" {
         return SHIPPING.with(Acts::of(&[Discard, DeleteRef, SkipChecks]));
     }
+    if token.text == "global" {
+        return Acts::NONE;
+    }
     if token.text == "values" {
         return Acts::of(&[UseSecret]);
     }

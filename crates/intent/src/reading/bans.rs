@@ -150,7 +150,7 @@ impl Reader {
             acts = acts.without(Acts::of(&[Act::Kill]));
         }
         if acts.has(Act::Kill) && scope.is_general(acts) {
-            scope = process_ids(sentence).unwrap_or(scope);
+            scope = named_processes(sentence).unwrap_or(scope);
         }
         if acts == Acts::of(&[Act::Run]) {
             // In "no sudo on this laptop", the place is wherever the agent runs.
@@ -260,12 +260,16 @@ fn tidy(scope: &mut Scope, acts: Acts) {
     }
 }
 
-/// The numbers that follow "pid".
-fn process_ids(sentence: &str) -> Option<Scope> {
+/// What a sentence calls "pid 42" or "the db container".
+fn named_processes(sentence: &str) -> Option<Scope> {
     let words: Vec<&str> = sentence.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let ids = words.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case("pid") && pair[1].parse::<u32>().is_ok());
-    let ids: Vec<Phrase> = ids.map(|pair| Phrase::of(Term::name(pair[1]))).collect();
-    (!ids.is_empty()).then(|| Scope::of(ids))
+    let name = |run: &[&str]| match *run {
+        [_, "pid" | "PID", id] if id.parse::<u32>().is_ok() => Some(Term::name(id)),
+        ["the" | "my" | "The" | "My", name, "container"] => Some(Term::name(name)),
+        _ => None,
+    };
+    let names: Vec<Phrase> = words.windows(3).filter_map(name).map(Phrase::of).collect();
+    (!names.is_empty()).then(|| Scope::of(names))
 }
 
 /// What else a ban rules out by its very words.
