@@ -121,7 +121,9 @@ fn names_only_the_container(request: &Statement, deed: &Deed) -> bool {
         && targets.all(is_place)
         && objects.peek().is_some()
         && objects.all(|term| {
-            !has_piece(&deed.command, &term.text) && !deed.uses(term) && !among(&term.text, "old stal unus")
+            !has_piece(&deed.command, &term.text)
+                && !deed.uses(term)
+                && !among(&term.text, "old stal unus object item blob")
         })
 }
 

@@ -78,8 +78,10 @@ impl Reader<'_> {
             next = match item.is_known() {
                 true => turn(self, entry),
                 false => {
+                    // With no turns, the name keeps the value that it had.
+                    let unturned = entry.get(name).iter().any(Option::is_some).then(|| entry.clone());
                     entry.set(name, item.clone());
-                    Some(self.any_turns(entry, turn))
+                    Variables::merge(Some(self.any_turns(entry, turn)), unturned)
                 }
             };
         }
