@@ -6,6 +6,7 @@
 
 mod acts;
 mod answer;
+mod answering;
 mod boundary;
 mod deed;
 mod echo;

@@ -4,13 +4,15 @@ mod bans;
 mod protections;
 mod reference;
 mod requests;
+mod restrictions;
 mod tagging;
 
 use autogate_model::Act;
 use autogate_model::message::{self, Role, Token};
 
-use self::bans::{fence, is_retraction, restricts};
+use self::bans::fence;
 use self::requests::wording;
+use self::restrictions::{is_bare_order, is_retraction, restricts};
 use self::tagging::{Asked, BELIEVED, CERTAIN, LIKELY, Tagged};
 use crate::acts::Acts;
 use crate::boundary::Boundary;
@@ -255,7 +257,7 @@ impl Reader {
         } else if clause.verb_is("stop") && acts == Acts::of(&[Act::Kill]) && !clause.is_negative() {
             // "Then stop it" orders an act; "stop pushing" forbids one.
             request = 1.0;
-        } else if self.voice == Voice::Chat && bans::is_bare_order(tokens) {
+        } else if self.voice == Voice::Chat && is_bare_order(tokens) {
             // "Disable it until Monday" is an order, whatever its time limit sounds like.
             request = request.max(forbid);
         } else if forbid >= clause.ban_threshold() {
