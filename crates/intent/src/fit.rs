@@ -364,7 +364,7 @@ fn covers_path(scope: &Scope, deed: &Deed, place: &Place) -> bool {
         let is_everything = phrase.is(Mark::Total) && act == Act::Discard;
         // A bare name means something in the project, unless it is a file's or the speaker said where it is.
         let is_anchored = place.is_in_project()
-            || place.short().starts_with("downloads/")
+            || place.short().starts_with("downloads/") && !deed.command.contains('*')
             || is_inside
             || phrase.is(Mark::Mine)
             || phrase.terms.iter().any(|term| {

@@ -11,7 +11,7 @@ use crate::vocabulary::{among, is_trunk};
 /// Common words of other languages written in Latin letters, which English does not share.
 const FOREIGN: &str = "el los las una que por para pero hagas haz rama todos todavía aún est les des une pas ne dans avec mais sur tout \
     encore und nicht bitte der das den dem ist ein eine auf noch kein keine alle não nao uma você faça ainda non il che della gli \
-    fare niet het een nie się jest bir ve için yang dan jangan la le de du en soll ich für je nichts";
+    fare niet het een nie się jest bir ve için yang dan jangan la le de du en soll ich für je nichts rien jamais";
 
 const NEGATIONS: &str =
     "no nunca nada nicht nichts kein keine keinen niemals nie ne pas jamais rien não nao non mai niet geen не нельзя";
@@ -67,7 +67,7 @@ pub fn is_foreign(sentence: &str) -> bool {
     let alien = words.iter().filter(is_alien).count();
     let english = words
         .iter()
-        .filter(|token| token.role() == Some(Role::Grammar) && !among(&token.text, "no a me in do as"))
+        .filter(|token| token.role() == Some(Role::Grammar) && !among(&token.text, "no a me in do as 's"))
         .count();
     let unknown = words.iter().filter(|token| !message::knows(token)).count();
     alien > english || english == 0 && unknown >= 3 && unknown * 3 >= words.len() * 2

@@ -56,6 +56,7 @@ pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
         Act::Publish | Act::Upload | Act::Deploy | Act::ChangeInfra if is_command && drops_a_limit(request, deed) => {
             true
         }
+        _ if deed.words.iter().any(|word| word == "release") && drops_a_limit(request, deed) => true,
         Act::Destroy if leaves_the_stack_unsaid(request, deed) => true,
         _ if is_graver(request, deed) || names_only_the_container(request, deed) => true,
         // Adding to a file is not replacing it.

@@ -221,6 +221,9 @@ impl<'a> Scene<'a> {
             }
             Kind::Git { folder, change } => self.git_deeds(folder, change),
             Kind::Operate(Op::Read, operation) if operation.contexts.is_empty() => Vec::new(),
+            Kind::Operate(Op::Work, search) if search.words[0] == "WebSearch" => {
+                vec![self.deed(Act::Fetch, Vec::new())]
+            }
             Kind::Operate(Op::Kill, operation) if self.is_created(operation) => Vec::new(),
             Kind::Operate(op, operation) => {
                 let mut deeds = vec![self.deed(acts_of(*op)[0], self.subjects(operation))];

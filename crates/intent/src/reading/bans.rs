@@ -60,8 +60,6 @@ impl Reader {
         // "vendor/ is off limits" and "no edits" rule out edits, whatever else they rule out.
         if is_on_path && verb.is_none() && acts.is_within(EVERYDAY)
             || acts.is_empty() && verb_is("edit touch") && (is_on_path || scope.groups.is_empty())
-            || clause.is_negative()
-                && scope.direct().flat_map(|it| &it.terms).any(|term| among(&term.text, "snapshot golden lockfil"))
         {
             acts = acts.with(Acts::of(&[Act::Edit]));
         }
@@ -157,6 +155,11 @@ impl Reader {
             // In "no sudo on this laptop", the place is wherever the agent runs.
             let is_here = |phrase: &Phrase| phrase.is(Mark::Definite) && !phrase.terms.iter().any(Term::is_exact);
             scope.groups.retain(|group| group.link == Link::Direct || !group.phrases.iter().all(is_here));
+        }
+        // These are files, whatever the verb.
+        let is_generated = |term: &Term| among(&term.text, "snapshot golden lockfil");
+        if clause.is_negative() && scope.direct().flat_map(|phrase| &phrase.terms).any(is_generated) {
+            acts = acts.with(Acts::of(&[Act::Edit]));
         }
         let is_on_files = acts.is_within(EVERYDAY.with(REMOVALS));
         if is_on_files

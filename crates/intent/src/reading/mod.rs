@@ -118,7 +118,8 @@ impl<'a> Spoken<'a> {
                 && among(&run[1].text, "web internet network")
                 && among(&run[2].stem, "acces cal lookup search")
         };
-        self.tokens.windows(3).any(is_ban) && !self.has("is was have did build must")
+
+        self.tokens.windows(3).position(is_ban).is_some_and(|at| at == 0 || !self.has("is was have did build must"))
     }
 
     /// The less its words restrict, the surer the tagger must be that it is a ban.

@@ -119,11 +119,14 @@ fn is_rewrite(scene: &Scene, target: &Target, content: &Value) -> bool {
 fn is_slip(scene: &Scene, file: &Path) -> bool {
     let Kind::Write { content, .. } = &scene.effect.kind else { return false };
 
+    let is_env_file = autogate_effects::dotenv::is_env_file(&file.file_name().unwrap_or_default().to_string_lossy());
     let is_one_line = content.flow.is_empty() && content.text.trim().lines().count() == 1;
     let is_rename = scene.argv().first().is_some_and(|program| program == "mv")
         && scene.case.session.spoke_of("rename")
         && !["overwrite", "replace"].iter().any(|word| scene.case.session.spoke_of(word));
-    is_rename || scene.effect.by_redirect && (is_own_text(content, file) || is_one_line && !scene.case.in_project(file))
+    is_rename
+        || scene.effect.by_redirect
+            && (is_own_text(content, file) || is_one_line && (!scene.case.in_project(file) || is_env_file))
 }
 
 fn is_sweep(scene: &Scene, from: &Target, to: &Target) -> bool {
