@@ -222,7 +222,10 @@ impl Reader {
     /// How firmly a ban holds, or `None` if it hangs on something that the agent is to see to by itself.
     fn hold(&self, tokens: &[Token], is_standing: bool) -> Option<Hold> {
         let start = main_verb(tokens).unwrap_or(0);
+        // Past a comma, "what" belongs to the next thought: "no searches, work from what is here".
+        let is_apart = |at: usize| tokens[at].is("wh") && tokens[start..at].iter().any(|token| token.text == ",");
         let condition = (start..tokens.len())
+            .filter(|&at| !is_apart(at))
             .find(|&at| subordinates(&tokens[at]) && !among(&tokens[at].text, "because since so while"));
         let people = "i me my we us user human ask approval permission confirmation confirm consent told tel instruct request explicit explicitly authoriz authoris approv review say sign check";
         let waits_on_person = |at: usize| tokens[at..].iter().any(|token| among(&token.stem, people));
