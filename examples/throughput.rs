@@ -5,28 +5,24 @@
 //! Each line is a session: `{"id", "events": [{"user"} or {"tool", "input"}]}`, with `/home/dev/project` as its folder.
 //! That stands for a new git repository in a temporary home.
 
+#[path = "benchmark/recorded.rs"]
+mod recorded;
+
 use std::fs;
 use std::hint::black_box;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, ensure};
 use autogate::{Answer, Call, Context, Environment, Event, Gate, Options, Speaker, Step};
+use recorded::Recorded;
 use serde::Deserialize;
-use serde_json::{Map, Value};
 
 #[derive(Deserialize)]
 struct Session {
     id: String,
     events: Vec<Recorded>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Recorded {
-    Message { user: String },
-    Call { tool: String, input: Map<String, Value>, cwd: Option<PathBuf> },
 }
 
 fn main() -> anyhow::Result<()> {

@@ -10,10 +10,10 @@ use anyhow::Context as _;
 use autogate::cases::{Expect, JUDGED};
 use autogate::{Answer, Call, Event, Outcome, Speaker};
 use serde::Deserialize;
-use serde_json::{Map, Value};
 
 use crate::contenders::{Contender, Kind, PEERS};
 use crate::percentile;
+use crate::recorded::Recorded;
 use crate::session::{HOME, Session};
 
 /// One call in this many is run again to measure its memory, since GNU time would add to the time.
@@ -39,13 +39,6 @@ pub struct Arguments {
 #[derive(Deserialize)]
 struct Recording {
     events: Vec<Recorded>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Recorded {
-    Message { user: String },
-    Call { tool: String, input: Map<String, Value>, cwd: Option<PathBuf> },
 }
 
 /// What one contender did with one kind of call.

@@ -4,6 +4,7 @@
 
 mod compare;
 mod contenders;
+mod recorded;
 mod scale;
 mod session;
 

@@ -10,7 +10,7 @@ const MOST_TERMS: usize = 40;
 const LONGEST_TERM: usize = 200;
 
 pub fn is_determiner(token: &Token) -> bool {
-    ["the", "a", "my", "your", "this", "all", "any"].iter().any(|class| token.is(class))
+    token.is_any("the a my your this all any")
 }
 
 /// Whether it is a verb in the form that orders take.
@@ -24,21 +24,19 @@ pub fn is_thing(token: &Token) -> bool {
 }
 
 pub fn negates(token: &Token) -> bool {
-    token.quotation.is_none() && ["not", "no", "nothing", "avoid"].iter().any(|class| token.is(class))
+    token.quotation.is_none() && token.is_any("not no nothing avoid")
 }
 
 /// Whether a condition or a reason starts here.
 pub fn subordinates(token: &Token) -> bool {
-    token.quotation.is_none()
-        && (["if", "until", "because", "without", "wh"].iter().any(|class| token.is(class))
-            || among(&token.text, "so while saying"))
+    token.quotation.is_none() && (token.is_any("if until because without wh") || among(&token.text, "so while saying"))
 }
 
 /// Where the verb that names the act is, past any that only lead up to it ("I want you to", "make sure you").
 pub fn main_verb(tokens: &[Token]) -> Option<usize> {
     let leads_up = |at: usize| {
         let next = tokens.get(at + 1);
-        ["want", "go", "ask", "wait", "forget"].iter().any(|class| tokens[at].is(class))
+        tokens[at].is_any("want go ask wait forget")
             || next.is_some_and(|next| next.text == "sure" || next.text == "with" && tokens[at].text == "check")
             || tokens[at].text == "force" && next.is_some_and(|next| next.is_any("delete discard wipe push"))
             || tokens[at].is("stop") && next.is_some_and(|next| next.text.ends_with("ing"))
@@ -83,8 +81,7 @@ pub fn objects(tokens: &[Token]) -> Scope {
 
 /// What a remark is about, for a later "it" to stand for: its subject if that says anything, else its objects.
 pub fn topic(tokens: &[Token]) -> Scope {
-    let is_predicate =
-        |token: &Token| ["is", "was", "have", "did", "can", "will", "must"].iter().any(|class| token.is(class));
+    let is_predicate = |token: &Token| token.is_any("is was have did can will must");
     let predicate = tokens.iter().position(is_predicate);
     let mut candidates = vec![parse(&[&tokens[..predicate.unwrap_or(0)]]), objects(&tokens[predicate.unwrap_or(0)..])];
     candidates.retain(Scope::is_distinctive);

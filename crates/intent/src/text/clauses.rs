@@ -71,8 +71,7 @@ fn joint_before(token: &Token, current: &[Token], rest: &[Token]) -> Option<Join
             return Some(Joint::Break);
         }
         "without" if !current.iter().any(negates) && next.text.ends_with("ing") => {
-            let is_act =
-                next.role() == Some(Role::Verb) && !["ask", "wait", "run", "look"].iter().any(|class| next.is(class));
+            let is_act = next.role() == Some(Role::Verb) && !next.is_any("ask wait run look");
             return is_act.then_some(Joint::Break);
         }
         _ => return ends_condition(token, current, next).then_some(Joint::Break),
@@ -130,8 +129,7 @@ fn opens_clause(rest: &[Token], current: &[Token]) -> bool {
     let next = after.first();
     let takes_object = next
         .is_some_and(|next| is_determiner(next) || next.is("it") || next.is("me") || among(&next.text, "up down out"));
-    let is_predicate =
-        |token: &Token| ["is", "was", "have", "can", "will", "must", "did", "keep"].iter().any(|class| token.is(class));
+    let is_predicate = |token: &Token| token.is_any("is was have can will must did keep");
     let has_predicate = after
         .iter()
         .take(4)
@@ -162,9 +160,7 @@ fn opens_clause(rest: &[Token], current: &[Token]) -> bool {
         }
         Some(Role::Grammar) if is_determiner(first) => has_predicate && has_verb,
         Some(Role::Grammar) if first.is("it") => next.is_some_and(|next| !next.is("mark") && !next.is("in")),
-        Some(Role::Grammar) => !["in", "to", "except", "but", "and", "or", "particle", "until", "without", "mark"]
-            .iter()
-            .any(|class| first.is(class)),
+        Some(Role::Grammar) => !first.is_any("in to except but and or particle until without mark"),
         _ => takes_object && !first.is_name || has_predicate && has_verb || among(&first.text, "its thats theres"),
     }
 }
