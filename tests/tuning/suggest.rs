@@ -85,7 +85,7 @@ fn rules_name_the_work_and_the_kind_of_file() {
         "Bash(npm run build *)",
         "Bash(python -m pytest *)",
         "Edit(/*.md)",
-        "Edit(/src/**/*.ts)",
+        "Edit(/src/**/*.ts*)",
     ];
     assert_eq!(entries(&after_approving(&home, &calls)), expected);
 
@@ -94,6 +94,20 @@ fn rules_name_the_work_and_the_kind_of_file() {
     for command in ["git commit -m x --no-verify", "git add -f .env && git commit -m x && git push", "npm run other"] {
         assert_eq!(decision(&home, command), "ask", "{command}");
     }
+}
+
+#[test]
+fn reads_outside_the_project_get_a_rule_for_one_library_or_neighbour() {
+    let home = manual_home();
+    let read = |name: &str| ("Read", json!({"file_path": home.path(name)}));
+    let names = [
+        ".cargo/registry/src/serde/lib.rs",
+        "code/acme/api/src/main.go",
+        "Documents/taxes.txt",
+        ".config/acme/app/settings.json",
+    ];
+    let expected = ["Read(~/.cargo/registry/**)", "Read(~/code/acme/api/**)"];
+    assert_eq!(entries(&after_approving(&home, &names.map(read))), expected);
 }
 
 #[test]

@@ -1,21 +1,20 @@
 //! The rules that could cover one effect, widest first. Only everyday work inside the project gets any.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use autogate::Call;
 use autogate_effects::{
-    Analysis, Basis, Command, Dialect, Effect, GitChange, Kind, Op, Place, Unknown, World, Writing, built_in,
+    Analysis, Basis, Command, Dialect, Effect, GitChange, Kind, Op, Place, Unknown, Writing, built_in,
 };
 use autogate_secrets::redact;
 
+use super::paths;
 use super::trial::Trial;
 
-/// Code and prose. Manifests, shell scripts and configuration say what runs and where, so they keep their prompt.
-const SOURCE_EXTENSIONS: &str = "astro c cc cjs clj cpp cs css cts dart erl ex exs feature go gql graphql h hpp hs html \
-    java jl js jsx kt less lua m md mdx mjs ml mts php proto py pyi r rb rs rst sass scala scss svelte swift tex ts tsx \
-    txt vue zig";
 /// A rule lifts the hazards of a command whose every word it holds. By themselves these do nothing worse than fetch.
 const GIT_PREFIXES: [&str; 5] = ["git add", "git checkout -b", "git switch -c", "git fetch", "git pull"];
+/// Going back to the trunk. After `git checkout`, any other name could be a file whose changes would go.
+const TRUNKS: [&str; 3] = ["main", "master", "develop"];
 /// What follows these is a program or a task, which a rule has to name.
 const RUNNING_WORDS: [&str; 8] = ["run", "exec", "x", "dlx", "task", "tool", "eval", "--"];
 const MAX_PREFIX_WORDS: usize = 6;
@@ -40,7 +39,8 @@ impl Candidate {
 
 pub fn for_effect(effect: &Effect, analysis: &Analysis, call: &Call, trial: &Trial) -> Vec<Candidate> {
     let command = written_command(effect, analysis).filter(|_| !effect.by_redirect || effect.via.is_some());
-    let mut candidates = Vec::from_iter(for_path(effect, trial).filter(|_| effect.via.is_none()).map(Candidate::Whole));
+    let mut candidates =
+        Vec::from_iter(paths::rule_for(&effect.kind, trial).filter(|_| effect.via.is_none()).map(Candidate::Whole));
     match (command, &effect.kind) {
         (Some(command), _) => candidates.extend(for_command(command, effect, analysis, trial)),
         (None, Kind::Request(request)) if call.tool == "WebFetch" && is_plain(&request.endpoint.host) => {
@@ -51,28 +51,6 @@ pub fn for_effect(effect: &Effect, analysis: &Analysis, call: &Call, trial: &Tri
     }
     candidates.retain(|candidate| redact(&candidate.rule()) == candidate.rule());
     candidates
-}
-
-/// Editing one kind of source file in one of the project's folders, or reading another repository.
-fn for_path(effect: &Effect, trial: &Trial) -> Option<String> {
-    let home = trial.environment().home();
-    match &effect.kind {
-        Kind::Write { target, .. } if !home.starts_with(trial.project()) => {
-            let file = target.path()?.strip_prefix(trial.project()).ok().filter(|file| is_visible(file))?;
-            let extension = file.extension()?.to_str()?;
-            SOURCE_EXTENSIONS.split(' ').find(|known| *known == extension)?;
-            Some(match file.parent()?.iter().next() {
-                Some(folder) => format!("Edit(/{}/**/*.{extension})", folder.to_str().filter(|it| is_plain(it))?),
-                None => format!("Edit(/*.{extension})"),
-            })
-        }
-        Kind::Read(target) | Kind::List(target) => {
-            let repository = trial.environment().machine().repository(target.anchor()?)?;
-            let below = repository.root.strip_prefix(home).ok().filter(|below| is_visible(below))?;
-            Some(format!("Read(~/{}/**)", below.to_str().filter(|below| is_plain(below))?))
-        }
-        _ => None,
-    }
 }
 
 fn for_command(command: &Command, effect: &Effect, analysis: &Analysis, trial: &Trial) -> Vec<Candidate> {
@@ -93,7 +71,9 @@ fn for_command(command: &Command, effect: &Effect, analysis: &Analysis, trial: &
     let line = words.join(" ");
     if own.iter().any(|effect| matches!(effect.kind, Kind::Git { .. })) {
         let fitting = GIT_PREFIXES.iter().filter(|prefix| format!("{line} ").starts_with(&format!("{prefix} ")));
-        return fitting.map(|prefix| prefix.to_string()).chain(commit_prefix(&words)).map(Candidate::Prefix).collect();
+        let prefixes = fitting.map(|prefix| prefix.to_string()).chain(commit_prefix(&words)).map(Candidate::Prefix);
+        let to_trunk = matches!(words[..], ["git", "checkout" | "switch", branch] if TRUNKS.contains(&branch));
+        return prefixes.chain(to_trunk.then(|| Candidate::Whole(format!("Bash({line})")))).collect();
     }
     // Nothing is known of what these would do with other arguments, or of what other packages would.
     let is_closed =
@@ -176,15 +156,11 @@ fn written_command<'a>(effect: &Effect, analysis: &'a Analysis) -> Option<&'a Co
     std::iter::successors(command(effect.command), |inner| command(inner.parent)).find(|it| it.written.is_some())
 }
 
-fn is_visible(path: &Path) -> bool {
-    path.components().all(|part| matches!(part, Component::Normal(name) if !name.as_encoded_bytes().starts_with(b".")))
-}
-
 fn is_bare_word(word: &str) -> bool {
     word.starts_with(char::is_alphabetic) && !word.contains(['/', '.', '='])
 }
 
 /// Whether a word means only itself, to a shell and in a rule.
-fn is_plain(word: &str) -> bool {
+pub fn is_plain(word: &str) -> bool {
     !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:=@+,".contains(c))
 }

@@ -5,6 +5,7 @@ mod candidates;
 mod environment;
 mod history;
 mod idle;
+mod paths;
 mod show;
 mod trial;
 mod vetting;

@@ -1,0 +1,69 @@
+//! The rule that could cover reading or editing one path.
+
+use std::path::{Component, Path, PathBuf};
+
+use autogate_effects::{Kind, World};
+
+use super::candidates::is_plain;
+use super::trial::Trial;
+
+/// Code and prose. Manifests, shell scripts and configuration say what runs and where, so they keep their prompt.
+const SOURCE_EXTENSIONS: &str = "astro c cc cjs clj cpp cs css cts dart erl ex exs feature go gql graphql h hpp hs html \
+    java jl js jsx kt less lua m md mdx mjs ml mts php proto py pyi r rb rs rst sass scala scss svelte swift tex ts tsx \
+    txt vue zig";
+/// Folders of other people's published code and guides, which package managers and agents keep under hidden ones.
+const LIBRARIES: [&str; 6] = ["node_modules", "site-packages", "registry", "toolchains", "plugins", "skills"];
+/// `~/code/acme/api`: deep enough to be one piece of work rather than all of the user's files.
+const NEIGHBOUR_DEPTH: usize = 3;
+const TEMPORARY_FOLDERS: [&str; 2] = ["/tmp", "/private/tmp"];
+
+pub fn rule_for(kind: &Kind, trial: &Trial) -> Option<String> {
+    match kind {
+        Kind::Write { target, .. } => edit_rule(target.path()?, trial),
+        Kind::Read(target) | Kind::List(target) => read_rule(target.anchor()?, trial),
+        _ => None,
+    }
+}
+
+/// One kind of source file in one of the project's folders.
+fn edit_rule(path: &Path, trial: &Trial) -> Option<String> {
+    let holds_home = trial.environment().home().starts_with(trial.project());
+    let file = path.strip_prefix(trial.project()).ok().filter(|file| is_visible(file) && !holds_home)?;
+    let extension = match file.extension()?.to_str()? {
+        // Work on one soon reaches the other.
+        "ts" | "tsx" => "ts*",
+        other => SOURCE_EXTENSIONS.split(' ').find(|known| *known == other)?,
+    };
+    Some(match file.parent()?.iter().next() {
+        Some(folder) => format!("Edit(/{}/**/*.{extension})", plain(folder.as_ref())?),
+        None => format!("Edit(/*.{extension})"),
+    })
+}
+
+/// Another repository, a library, a neighbouring folder or one folder of scratch files.
+fn read_rule(path: &Path, trial: &Trial) -> Option<String> {
+    let home = trial.environment().home();
+    let Ok(below) = path.strip_prefix(home) else {
+        let temporary = TEMPORARY_FOLDERS.iter().find(|folder| path.starts_with(folder))?;
+        let own = first(path.strip_prefix(temporary).ok()?.parent()?, 1).filter(|own| is_visible(own))?;
+        let folder = Path::new(temporary).join(own);
+        return Some(format!("Read(/{}/**)", plain(&folder).filter(|_| !home.starts_with(&folder))?));
+    };
+    let repository = trial.environment().machine().repository(path);
+    let repository = repository.and_then(|it| Some(it.root.strip_prefix(home).ok()?.to_owned()));
+    let work = repository.filter(|root| root.iter().next().is_some()).or_else(|| first(below, NEIGHBOUR_DEPTH));
+    let library = || first(below, below.iter().position(|name| LIBRARIES.iter().any(|known| name == *known))? + 1);
+    Some(format!("Read(~/{}/**)", plain(&work.filter(|folder| is_visible(folder)).or_else(library)?)?))
+}
+
+fn first(path: &Path, names: usize) -> Option<PathBuf> {
+    (path.iter().count() >= names).then(|| path.iter().take(names).collect())
+}
+
+fn plain(path: &Path) -> Option<&str> {
+    path.to_str().filter(|text| is_plain(text))
+}
+
+fn is_visible(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(name) if !name.as_encoded_bytes().starts_with(b".")))
+}
