@@ -4,12 +4,17 @@
 //! each); the vocabulary; and then matrices for the pieces, the positions, each layer and the output. A matrix is a
 //! scale and a bias for each row (`f32`) and then its rows of `i8`.
 
+use wide::{i16x8, i32x4};
+
 use super::pieces::{MOST_PIECES, PIECE_BYTES, Vocabulary};
 use crate::softmax;
 
 const HEAD_WIDTH: usize = 32;
 /// The longest row whose products with `i16` inputs cannot overflow an `i32`.
 const MOST_COLUMNS: usize = 512;
+const LANES: usize = 8;
+/// So many rows share each load of the input.
+const ROWS_AT_ONCE: usize = 4;
 
 /// One vector for each piece of the clause.
 type States = Vec<Vec<f32>>;
@@ -46,7 +51,8 @@ impl<'a> Network<'a> {
         let mut matrix = |rows: usize, columns: usize| {
             let (scales, biases) = bytes.split_off(..8 * rows)?.as_chunks().0.split_at(rows);
             let weights = bytes.split_off(..rows * columns)?;
-            (1..=MOST_COLUMNS).contains(&columns).then_some(Matrix { scales, biases, weights, columns })
+            let fits = (1..=MOST_COLUMNS).contains(&columns) && columns.is_multiple_of(LANES);
+            fits.then_some(Matrix { scales, biases, weights, columns })
         };
         let (pieces, positions) = (matrix(size, width)?, matrix(MOST_PIECES, width)?);
         let layer = |_| {
@@ -89,15 +95,25 @@ impl Matrix<'_> {
 
     /// Works in 16-bit integers, which every processor multiplies eight at a time.
     fn apply(&self, states: &States) -> States {
-        let inputs: Vec<(f32, Vec<i16>)> = states.iter().map(|state| quantised(state)).collect();
+        let inputs: Vec<(f32, Vec<i16x8>)> = states.iter().map(|state| quantised(state)).collect();
         let mut outputs = vec![vec![0.0; self.scales.len()]; states.len()];
-        let mut row = vec![0; self.columns];
-        for (at, weights) in self.weights.chunks_exact(self.columns).enumerate() {
-            row.iter_mut().zip(weights).for_each(|(wide, weight)| *wide = i16::from(weight.cast_signed()));
-            let (scale, bias) = (f32::from_le_bytes(self.scales[at]), f32::from_le_bytes(self.biases[at]));
+        let mut rows = vec![[i16x8::ZERO; ROWS_AT_ONCE]; self.columns / LANES];
+        for (block, weights) in self.weights.chunks(ROWS_AT_ONCE * self.columns).enumerate() {
+            for (row, weights) in weights.chunks_exact(self.columns).enumerate() {
+                for (lanes, weights) in rows.iter_mut().zip(weights.as_chunks::<LANES>().0) {
+                    lanes[row] = weights.map(|weight| i16::from(weight.cast_signed())).into();
+                }
+            }
+            let first = block * ROWS_AT_ONCE;
             for (output, (step, input)) in outputs.iter_mut().zip(&inputs) {
-                let products = row.iter().zip(input).map(|(&a, &b)| i32::from(a) * i32::from(b));
-                output[at] = products.fold(0, i32::wrapping_add) as f32 * step * scale + bias;
+                let add = |sums: [i32x4; ROWS_AT_ONCE], (rows, input): (&[i16x8; ROWS_AT_ONCE], &i16x8)| {
+                    std::array::from_fn(|row| sums[row] + rows[row].dot(*input))
+                };
+                let sums = rows.iter().zip(input).fold([i32x4::ZERO; ROWS_AT_ONCE], add);
+                for (at, sum) in (first..self.scales.len()).zip(sums) {
+                    let (scale, bias) = (f32::from_le_bytes(self.scales[at]), f32::from_le_bytes(self.biases[at]));
+                    output[at] = sum.reduce_add() as f32 * step * scale + bias;
+                }
             }
         }
         outputs
@@ -105,9 +121,9 @@ impl Matrix<'_> {
 }
 
 /// The size of one step, and each value in steps.
-fn quantised(values: &[f32]) -> (f32, Vec<i16>) {
+fn quantised(values: &[f32]) -> (f32, Vec<i16x8>) {
     let step = values.iter().fold(f32::EPSILON, |largest, value| largest.max(value.abs())) / f32::from(i16::MAX);
-    (step, values.iter().map(|value| (value / step) as i16).collect())
+    (step, values.as_chunks::<LANES>().0.iter().map(|lanes| lanes.map(|value| (value / step) as i16).into()).collect())
 }
 
 fn normalised(states: &States) -> States {
