@@ -3,14 +3,12 @@
 use std::io::{self, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::{self, ExitCode};
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
 use std::time::Duration;
 
 use autogate::{Answer, Call, Context, Environment, Event, Gate, Options, Verdict};
 use autogate_hosts::{Host, Payload};
 use autogate_policy::ReviewerSettings;
+use autogate_sandbox::alarm::{self, LastWords};
 use autogate_store::Entry;
 
 const MAX_PAYLOAD_MIB: usize = 64;
@@ -18,13 +16,9 @@ const USUAL_PAYLOAD_BYTES: usize = 16 << 10;
 const DEADLINE: Duration = Duration::from_secs(10);
 /// Past the reviewer's longest timeout, and short of the 30 seconds that hosts are told to wait.
 const DEADLINE_WITH_REVIEW: Duration = ReviewerSettings::LONGEST_TIMEOUT.saturating_add(Duration::from_secs(3));
-const WATCHDOG_STACK_BYTES: usize = 64 << 10;
+const KILLED_AFTER: Duration = DEADLINE_WITH_REVIEW.saturating_add(Duration::from_secs(1));
 /// The exit code on which every host refuses the call.
 const BLOCK: u8 = 2;
-
-/// The agent that sent the event and its name for the hook, once they are known.
-static SENDER: OnceLock<(&dyn Host, String)> = OnceLock::new();
-static IS_REVIEWED: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,13 +39,11 @@ impl Args {
     }
 }
 
-/// What is needed to reply, from either thread.
-#[derive(Clone)]
+/// What is needed to reply. Until the payload is read, the host and the hook are those of the command line.
 struct Replier {
     host: &'static dyn Host,
+    hook: String,
     attended: bool,
-    /// The hook to answer if the payload cannot be read.
-    assumed_hook: String,
 }
 
 pub fn run(args: &Args, environment: Environment) -> ExitCode {
@@ -62,22 +54,22 @@ pub fn run(args: &Args, environment: Environment) -> ExitCode {
             return ExitCode::from(BLOCK);
         }
     };
-    let assumed_hook = args.event.as_deref().unwrap_or(host.call_hooks()[0]).to_owned();
-    let replier = Replier { host, attended: host.is_attended(&environment), assumed_hook };
-    if let Err(error) = replier.clone().watch_deadline() {
+    let hook = args.event.as_deref().unwrap_or(host.call_hooks()[0]).to_owned();
+    let mut replier = Replier { host, hook, attended: host.is_attended(&environment) };
+    if let Err(error) = alarm::set(DEADLINE, KILLED_AFTER, replier.at_deadline()) {
         replier.finish(&replier.failure(&format!("its deadline cannot be set: {error}")));
     }
 
-    // The gate stays on the main thread, whose stack is deep enough for the shell parser.
-    let mut gate = Gate::new(
-        environment,
-        Options { on_review: Some(|| IS_REVIEWED.store(true, Ordering::Relaxed)), ..Options::default() },
-    );
+    let options = Options { on_review: Some(|| alarm::move_to(DEADLINE_WITH_REVIEW)), ..Options::default() };
+    let mut gate = Gate::new(environment, options);
     let mut payload = None;
     let answered = catching(|| {
         let payload = payload.insert(host.parse(&read_payload()?, args.event.as_deref(), &gate.environment)?);
         let sender = autogate_hosts::named(&payload.context.host)?;
-        SENDER.get_or_init(|| (sender, payload.hook.clone()));
+        if (sender.name(), &payload.hook) != (replier.host.name(), &replier.hook) {
+            (replier.host, replier.hook) = (sender, payload.hook.clone());
+            alarm::reword(replier.at_deadline());
+        }
         gate.handle_payload(payload).map_err(|error| format!("its state cannot be kept: {error}"))
     });
     let answer = answered.unwrap_or_else(|cause| {
@@ -92,23 +84,20 @@ pub fn run(args: &Args, environment: Environment) -> ExitCode {
 }
 
 impl Replier {
-    /// A thread is the only way, without `unsafe`, to give the cause while the main one is stuck in a system call.
-    fn watch_deadline(self) -> io::Result<()> {
-        let watchdog = thread::Builder::new().stack_size(WATCHDOG_STACK_BYTES).spawn(move || {
-            thread::sleep(DEADLINE);
-            let deadline = if IS_REVIEWED.load(Ordering::Relaxed) { DEADLINE_WITH_REVIEW } else { DEADLINE };
-            thread::sleep(deadline - DEADLINE);
-            self.finish(&self.failure(&format!("it passed its deadline of {} seconds", deadline.as_secs())))
-        });
-        watchdog.map(drop)
+    fn at_deadline(&self) -> LastWords {
+        let (usual, longest) = (DEADLINE.as_secs(), DEADLINE_WITH_REVIEW.as_secs());
+        self.words(&self.failure(&format!("it passed its deadline of {usual} seconds, or {longest} with a review")))
     }
 
-    fn sender(&self) -> (&dyn Host, &str) {
-        SENDER.get().map_or((self.host, &self.assumed_hook), |(host, hook)| (*host, hook))
+    fn words(&self, answer: &Answer) -> LastWords {
+        LastWords {
+            text: self.host.reply(&self.hook, answer).map(|reply| reply + "\n").unwrap_or_default(),
+            code_if_unheard: if matches!(answer, Answer::Verdict(_)) { BLOCK } else { 0 },
+        }
     }
 
     fn failure(&self, cause: &str) -> Answer {
-        let (host, hook) = self.sender();
+        let Replier { host, hook, .. } = self;
         if host.call_hooks().iter().any(|name| name.eq_ignore_ascii_case(hook.trim())) {
             Answer::Verdict(Verdict::failure(cause, self.attended))
         } else {
@@ -116,13 +105,14 @@ impl Replier {
         }
     }
 
-    /// Exits while holding standard output, so that only one thread ever replies.
     fn finish(&self, answer: &Answer) -> ! {
-        let mut out = io::stdout().lock();
-        let (host, hook) = self.sender();
-        let written = host.reply(hook, answer).map_or(Ok(()), |reply| out.write_all((reply + "\n").as_bytes()));
-        let verdict_lost = written.is_err() && matches!(answer, Answer::Verdict(_));
-        process::exit(if verdict_lost { BLOCK.into() } else { 0 })
+        let words = self.words(answer);
+        alarm::silence();
+        process::exit(if io::stdout().write_all(words.text.as_bytes()).is_ok() {
+            0
+        } else {
+            words.code_if_unheard.into()
+        })
     }
 }
 

@@ -4,6 +4,7 @@
 //! A [`Request`] and the settings become a plan that no platform is named in: a layout of paths, an allowlist and an
 //! environment. Linux enforces it with namespaces, Landlock and seccomp, and macOS with a Seatbelt profile.
 
+pub mod alarm;
 mod credentials;
 mod ending;
 mod git;
