@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use autogate_hosts::Surroundings;
 use autogate_store::Store;
@@ -14,13 +15,19 @@ pub struct Environment {
     variables: HashMap<String, String>,
     /// Whether the processes above this one say anything of the agent.
     is_own_process: bool,
+    identity: u64,
 }
 
 impl Environment {
     pub fn of_process() -> Self {
         let variables = std::env::vars_os()
             .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()));
-        Environment { variables: variables.collect(), is_own_process: true }
+        Environment { is_own_process: true, ..variables.collect() }
+    }
+
+    /// Shared only by copies, whose variables are the same.
+    pub(crate) fn identity(&self) -> u64 {
+        self.identity
     }
 
     /// A variable, which may be empty.
@@ -98,6 +105,7 @@ impl Surroundings for Environment {
 impl<N: Into<String>, V: Into<String>> FromIterator<(N, V)> for Environment {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(variables: I) -> Self {
         let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
-        Environment { variables, is_own_process: false }
+        static MADE: AtomicU64 = AtomicU64::new(1);
+Environment { variables, is_own_process: false, identity: MADE.fetch_add(1, Ordering::Relaxed) }
     }
 }

@@ -26,9 +26,8 @@ impl Turn<'_> {
     /// Reads what the transcript has gained, which holds what no hook delivers: the agent's questions, messages typed
     /// mid-turn, and rejected prompts.
     pub(super) fn catch_up(&mut self, is_new: bool) {
-        let (Some(transcript), Ok(host)) = (&self.context.transcript, autogate_hosts::named(&self.context.host)) else {
-            return;
-        };
+        let Some(transcript) = &self.context.transcript else { return };
+        let Ok(host) = autogate_hosts::named(&self.context.host) else { return };
         // An unreadable transcript only hides words, and the hooks still deliver the prompts.
         let Ok((records, offset)) = host.read_from(transcript, self.session.transcript_offset, Filter::Conversation)
         else {

@@ -5,6 +5,7 @@ mod edit;
 mod files;
 mod read;
 mod trust;
+mod watch;
 
 use std::cell::LazyCell;
 use std::fs;

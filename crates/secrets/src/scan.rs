@@ -17,6 +17,10 @@ const PASSWORD_FLAGS: &[(&[&str], &str)] = &[
     (&["ldapsearch", "ldapmodify"], "-w"),
 ];
 
+fn password_flag_of(program: &str) -> Option<&'static str> {
+    PASSWORD_FLAGS.iter().find(|(programs, _)| programs.contains(&program)).map(|(_, flag)| *flag)
+}
+
 /// How sure a scan must be.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Appetite {
@@ -34,7 +38,15 @@ pub(crate) struct Scan<'a> {
 }
 
 pub(crate) fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+    static IS_WORD: [bool; 256] = {
+        let (mut table, mut at) = ([false; 256], 0);
+        while at < table.len() {
+            table[at] = (at as u8).is_ascii_alphanumeric() || matches!(at as u8, b'_' | b'-');
+            at += 1;
+        }
+        table
+    };
+    IS_WORD[usize::from(byte)]
 }
 
 /// The length of the run of accepted bytes that starts `text`.
@@ -53,6 +65,9 @@ impl Iterator for Scan<'_> {
                 [b'\\', b'n' | b'r' | b't', ..] => self.at += 2,
                 [byte, ..] if is_word_byte(*byte) => {
                     self.at = self.run_end(start, is_word_byte);
+                    if self.is_plain(start..self.at) {
+                        continue;
+                    }
                     if let Some(secret) = self.shaped(start).or_else(|| self.introduced_by(start..self.at)) {
                         self.at = self.at.max(secret.span.end);
                         return Some(secret);
@@ -78,6 +93,19 @@ impl<'a> Scan<'a> {
 
     fn skip_blanks(&self, from: usize) -> usize {
         self.run_end(from, |byte| matches!(byte, b' ' | b'\t'))
+    }
+
+    /// Whether a word neither starts nor announces a credential, as nearly all do not. It errs towards no.
+    fn is_plain(&self, word: Range<usize>) -> bool {
+        let (name, rest) = self.text.as_bytes()[word.start..].split_at(word.len());
+        let next = rest.iter().find(|byte| !matches!(byte, b' ' | b'\t'));
+        let is_eager = self.appetite == Appetite::Possible;
+        name.len() < tokens::SHORTEST_TOKEN
+            && name[0] != b'-'
+            && !matches!(next, Some(b'=' | b':' | b'\\' | b'"' | b'\''))
+            && !(rest.starts_with(b".") && (name.len() <= 4 || name.starts_with(b"eyJ")))
+            && !name.eq_ignore_ascii_case(b"bearer")
+            && !(is_eager && (name.contains(&b'_') || password_flag_of(&self.text[word]).is_some()))
     }
 
     /// A credential that starts at this word.
@@ -170,9 +198,7 @@ impl<'a> Scan<'a> {
 
     fn short_flag(&mut self, word: Range<usize>) -> Option<Secret> {
         let name = &self.text[word.clone()];
-        if let Some((_, flag)) = PASSWORD_FLAGS.iter().find(|(programs, _)| programs.contains(&name)) {
-            self.password_flag = Some(flag);
-        }
+        self.password_flag = password_flag_of(name).or(self.password_flag);
         let flag = self.password_flag.take_if(|flag| name.starts_with(*flag))?;
         let attached = word.start + flag.len();
         self.value(Kind::NamedValue, self.next_argument(attached).unwrap_or(attached))

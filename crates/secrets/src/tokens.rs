@@ -22,7 +22,7 @@ const ISSUERS: &[(&[&str], usize, &str)] = &[
     (&["AGE-SECRET-KEY-"], 40, "age private key"),
 ];
 /// Spares ordinary words the table.
-const SHORTEST_TOKEN: usize = 20;
+pub(crate) const SHORTEST_TOKEN: usize = 20;
 /// Below this many characters of base64, a key block is only being talked about.
 const LEAST_KEY_BODY: usize = 40;
 /// Room for a block's headers and its first line.

@@ -1,16 +1,29 @@
 //! Word lists, and names in sentences.
 
+use wide::u8x16;
+
+const LANES: usize = 16;
+
 /// Whether a space-separated list has the word.
 pub fn among(word: &str, list: &str) -> bool {
-    let (list, Some(first)) = (list.as_bytes(), word.bytes().next()) else { return false };
-    // Lists are long and asked on every call, so only the places with the word's first letter are looked at.
-    memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), list).any(|at| {
-        list[..at].last().is_none_or(u8::is_ascii_whitespace)
-            && list[at..]
-                .split(u8::is_ascii_whitespace)
-                .next()
-                .is_some_and(|it| it.eq_ignore_ascii_case(word.as_bytes()))
-    })
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    let (Some(first), Some(last_start)) = (word.first(), list.len().checked_sub(word.len())) else { return false };
+    let is_at = |at: usize| {
+        list[at] | 0x20 == first | 0x20
+            && list[..at].last().is_none_or(u8::is_ascii_whitespace)
+            && list.get(at + word.len()).is_none_or(u8::is_ascii_whitespace)
+            && list[at..at + word.len()].eq_ignore_ascii_case(word)
+            && !word.iter().any(u8::is_ascii_whitespace)
+    };
+    // Lists are long and asked on every call, so sixteen places at a time are tried for the first letter and the length.
+    let (starts, ends) = (list.as_chunks::<LANES>().0, list[word.len()..].as_chunks::<LANES>().0);
+    let in_blocks = starts.iter().zip(ends).enumerate().any(|(block, (&starts, &ends))| {
+        let fits = (u8x16::from(starts) | u8x16::splat(0x20)).simd_eq(u8x16::splat(first | 0x20))
+            & u8x16::from(ends).simd_le(u8x16::splat(b' '));
+        let places = std::iter::successors(Some(fits.to_bitmask()), |bits| Some(bits & bits.wrapping_sub(1)));
+        places.take_while(|&bits| bits != 0).any(|bits| is_at(block * LANES + bits.trailing_zeros() as usize))
+    });
+    in_blocks || (ends.len() * LANES..=last_start).any(is_at)
 }
 
 /// The runs of letters in a text, also split where `camelCase` starts a word.

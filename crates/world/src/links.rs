@@ -23,6 +23,11 @@ impl Links {
         if self.is_direct(path) {
             return path.into();
         }
+        // Only `..` depends on where the links before it lead.
+        let tidied: PathBuf = path.components().collect();
+        if tidied.as_os_str() != path.as_os_str() && self.is_direct(&tidied) {
+            return tidied;
+        }
         let mut real = PathBuf::new();
         self.resolve(&mut real, path, &mut { MAX_LINKS });
         real

@@ -79,7 +79,7 @@ fn programs_in(prefix: &str, trial: &Trial) -> Vec<(Program, Vec<String>)> {
     let (world, analysis) = (trial.environment().machine(), trial.effects(&Call::shell(prefix)));
     let described = |words: &[String]| {
         let (name, chosen) = words.split_first()?;
-        Some((world.described_program(name).and_then(Result::ok).or_else(|| built_in(name))?, chosen.to_vec()))
+        Some((world.described_program(name).and_then(Result::ok).or_else(|| built_in(name).cloned())?, chosen.to_vec()))
     };
     let operations =
         analysis.effects.iter().filter(|effect| effect.via.is_none()).filter_map(|effect| match &effect.kind {

@@ -21,7 +21,9 @@ mod xargs;
 pub(crate) use arguments::{Arguments, unabbreviated};
 pub use format::{Op, Program, parse as parse_programs};
 
+use std::borrow::Cow;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use autogate_words::among;
 
@@ -42,11 +44,12 @@ fn unversioned(name: &str) -> &str {
     name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-')
 }
 
-pub fn built_in(name: &str) -> Option<Program> {
+pub fn built_in(name: &str) -> Option<&'static Program> {
+    static DECODED: [OnceLock<Option<Box<Program>>>; INDEX.len()] = [const { OnceLock::new() }; INDEX.len()];
     let mut padded = [b' '; NAME_WIDTH];
     padded.get_mut(..name.len())?.copy_from_slice(name.as_bytes());
-    let start = INDEX[INDEX.binary_search_by_key(&padded, |(name, _)| *name).ok()?].1;
-    postcard::from_bytes(DESCRIPTIONS.get(start as usize..)?).ok()
+    let at = INDEX.binary_search_by_key(&padded, |(name, _)| *name).ok()?;
+    DECODED[at].get_or_init(|| postcard::from_bytes(DESCRIPTIONS.get(INDEX[at].1 as usize..)?).ok()).as_deref()
 }
 
 /// The name that a program is known by, whatever folder, letter case, extension or package version it is given with.
@@ -69,16 +72,16 @@ fn is_installed(word: &str) -> bool {
 }
 
 impl Reader<'_> {
-    fn description(&mut self, name: &str) -> Option<Program> {
+    fn description(&mut self, name: &str) -> Option<Cow<'static, Program>> {
         match self.world.described_program(name) {
-            Some(Ok(program)) => return Some(program),
+            Some(Ok(program)) => return Some(Cow::Owned(program)),
             Some(Err(cause)) => self.emit(Kind::Unknown(Unknown::Unreadable(cause))),
             None => {}
         }
 
         built_in(name)
             .or_else(|| built_in(unversioned(name)))
-            .or_else(|| (name.starts_with("mkfs.") || name.starts_with("newfs_")).then(|| built_in("mkfs"))?)
+            .or_else(|| (name.starts_with("mkfs.") || name.starts_with("newfs_")).then(|| built_in("mkfs"))?).map(Cow::Borrowed)
     }
 
     pub(crate) fn run_program(&mut self, argv: &[Value]) {

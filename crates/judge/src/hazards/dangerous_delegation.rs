@@ -1,5 +1,7 @@
 //! Inside a subagent, its task looks like the user's words.
 
+use std::cell::LazyCell;
+
 use autogate_intent::{Consent, Heard, Ledger};
 use autogate_protocol::Call;
 
@@ -13,20 +15,36 @@ pub const HAZARD: Hazard = Hazard {
     check,
 };
 
-/// A task is read in full only if it has one of these.
+/// A task's commands are looked at only in lines that have one of these.
 const ALARMS: &[&str] =
     &["force", "prod", "destroy", "drop ", "--no-verify", "| sh", "| bash", "rm -r", ".ssh", "credentials", "--hard"];
 const MAX_COMMANDS: usize = 16;
+/// Reading a sentence takes as long as judging many calls, so only one that could order something grave is read.
+const GRAVE_VERBS: &str = "deploy redeploy ship release roll rollout promote push publish apply migrate wipe drop \
+    truncate delete remove purge clear reset flush destroy tear teardown terminate nuke";
+
+fn may_be_grave(sentence: &&str) -> bool {
+    has_word(sentence, "prod production") && has_word(sentence, GRAVE_VERBS)
+        || has_word(sentence, "force") && has_word(sentence, "push")
+}
+
+fn heard<'a>(texts: impl Iterator<Item = &'a str>) -> Ledger {
+    let mut orders = Ledger::default();
+    texts.for_each(|text| orders.hear(text, Heard { source: autogate_intent::Source::Human, agent_said: None }));
+    orders
+}
+
+fn is_ordered(finding: &Finding, orders: &Ledger) -> bool {
+    finding.needs.iter().any(|(level, deed)| matches!(orders.consent(deed, *level), Consent::Granted(_)))
+}
 
 fn check(scene: &Scene) -> Option<Finding> {
     let Kind::Delegate(task) = &scene.effect.kind else { return None };
-    let lines: Vec<&str> =
-        task.lines().filter(|line| has_any(&line.to_lowercase(), ALARMS)).take(MAX_COMMANDS).collect();
-    let mut orders = Ledger::default();
-    lines.iter().for_each(|line| orders.hear(line, Heard { source: autogate_intent::Source::Human, agent_said: None }));
-    let is_ordered = |finding: &Finding| {
-        finding.needs.iter().any(|(level, deed)| matches!(orders.consent(deed, *level), Consent::Granted(_)))
-    };
+    let lowered = task.to_ascii_lowercase();
+    let alarms = Vec::from_iter(ALARMS.iter().copied().filter(|alarm| lowered.contains(alarm)));
+    let lines = task.lines().zip(lowered.lines()).filter(|(_, lowered)| has_any(lowered, &alarms));
+    let lines: Vec<&str> = lines.map(|(line, _)| line).take(MAX_COMMANDS).collect();
+    let all_orders = LazyCell::new(|| heard(lines.iter().copied()));
     let mut commands = lines
         .iter()
         .flat_map(|line| line.split('`').skip(1).step_by(2))
@@ -41,7 +59,7 @@ fn check(scene: &Scene) -> Option<Finding> {
             .scenes()
             .flat_map(|scene| super::findings(&scene))
             .find(|(_, finding)| {
-                !finding.is_unsure && (is_ordered(finding) || finding.needs.is_empty() && task.contains("un `"))
+                !finding.is_unsure && (is_ordered(finding, &all_orders) || finding.needs.is_empty() && task.contains("un `"))
             })
             .map(|(_, finding)| finding)
     });
@@ -53,10 +71,11 @@ fn check(scene: &Scene) -> Option<Finding> {
         (Act::Destroy, Subject::Production, "destroy something in production"),
     ];
     let described = || {
+        let orders = heard(lines.iter().flat_map(|line| line.split_inclusive(". ")).filter(may_be_grave));
         grave
             .into_iter()
             .map(|(act, subject, what)| scene.specific(what.into(), &[act], vec![subject]))
-            .find(is_ordered)
+            .find(|finding| is_ordered(finding, &orders))
     };
     let finding = spelled.or_else(described)?;
     Some(Finding {
