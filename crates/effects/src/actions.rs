@@ -1,6 +1,6 @@
 //! Turns what a script in another language does into the same effects that shell commands have.
 
-use autogate_languages::{Action, Language, Piece, Text};
+use autogate_languages::{Action, Language, Launch, Piece, Text};
 
 use crate::effect::{Dialect, Kind, Operation, Unknown, Written};
 use crate::programs::Op;
@@ -12,7 +12,7 @@ use crate::wildcard;
 impl Reader<'_> {
     /// `origin` is the value that the text came from, whose sources its unknown parts have.
     pub(crate) fn script(&mut self, language: Language, text: &str, origin: &Value) {
-        let script = autogate_languages::read(language, text);
+        let script = autogate_languages::read_as_launched(language, text, &self.launch(text));
         if script.incomplete && language == Language::PowerShell && self.at.direct {
             self.emit(Kind::Unknown(Unknown::Unreadable("it does not parse as PowerShell".into())));
         } else if !matches!(language, Language::Awk | Language::PowerShell) || script.incomplete {
@@ -29,6 +29,27 @@ impl Reader<'_> {
             }
             self.nested(|reader| reader.indirectly(|reader| reader.action(language, &step.action)));
         }
+    }
+
+    /// A script can decide what it does by its arguments, and by the variables that the call sets and it mentions.
+    fn launch(&mut self, text: &str) -> Launch {
+        let is_imported = std::mem::take(&mut self.is_importing);
+        let arguments = self.elements(ARGUMENTS).filter(|_| !is_imported && self.at.via.is_some());
+        let arguments =
+            arguments.and_then(|words| words.iter().map(|word| word.as_certain().map(String::from)).collect());
+        let mut variables = Vec::new();
+        for name in ["DRY_RUN", "DRYRUN", "DRY"].into_iter().filter(|name| text.contains(name)) {
+            let value = self
+                .shell
+                .variables
+                .get(name)
+                .first()
+                .cloned()
+                .flatten()
+                .and_then(|_| self.variable(name).as_certain().map(String::from));
+            variables.extend(value.map(|value| (name.to_string(), value)));
+        }
+        Launch { arguments, variables, is_imported }
     }
 
     /// A call to the PowerShell tool.
@@ -82,8 +103,12 @@ impl Reader<'_> {
             Action::Copy { from, to } | Action::Move { from, to } => {
                 let program: &[Value] =
                     if matches!(action, Action::Copy { .. }) { &["cp".into(), "-r".into()] } else { &["mv".into()] };
-                let argv = [program, &["--".into()], &self.paths(from), &[self.value(to)]].concat();
-                self.spawn(&argv);
+                let (sources, arrival) = (self.paths(from), [self.value(to)]);
+                // A loop that gives each file the same new name moves one onto the other.
+                let is_one_name = !to.0.iter().any(|piece| matches!(piece, Piece::Glob(_))) && arrival[0].is_known();
+                for sources in sources.chunks(if is_one_name { 1 } else { sources.len().max(1) }) {
+                    self.spawn(&[program, &["--".into()], sources, &arrival].concat());
+                }
             }
             Action::Request { method, url, sent } => {
                 let (url, sent) = (self.value(url), self.value(sent));
@@ -115,8 +140,12 @@ impl Reader<'_> {
                     _ => Op::RemoteDelete,
                 };
                 let names = names.iter().map(|name| self.value(name).shown()).collect();
-                let mut operation =
-                    Operation { words: vec![service.clone(), verb.clone()], names, ..Operation::default() };
+                let mut operation = Operation {
+                    words: vec![service.clone(), verb.clone()],
+                    names,
+                    bulk: op == Op::Post,
+                    ..Operation::default()
+                };
                 self.add_surroundings(&mut operation);
                 self.emit(Kind::Operate(op, Box::new(operation)));
             }
@@ -149,7 +178,9 @@ impl Reader<'_> {
         for file in extensions.iter().map(|extension| Value::known(format!("{module}{extension}"))) {
             let target = self.target(&file, true);
             if target.path().is_some_and(|path| self.written.contains_key(path) || self.world.text(path).is_ok()) {
+                self.is_importing = true;
                 self.interpret(Some(language), &[file]);
+                self.is_importing = false;
                 return;
             }
         }

@@ -18,7 +18,7 @@ const MAX_SEARCHED: usize = 400;
 
 fn language_of(file: &Path) -> Option<Language> {
     Some(match file.extension()?.to_str()? {
-        "go" | "rs" | "java" | "kt" | "kts" | "groovy" | "cs" | "swift" | "scala" => Language::Compiled,
+        "go" | "rs" | "java" | "kt" | "kts" | "groovy" | "cs" | "swift" | "scala" | "dart" => Language::Compiled,
         "csproj" | "fsproj" | "vbproj" | "targets" => Language::MsBuild,
         "ipynb" => Language::Notebook,
         _ => return None,

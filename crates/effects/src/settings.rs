@@ -1,6 +1,6 @@
 //! Variables and git settings that act by being set: they disarm a check, repoint a tool, or name a command to run.
 
-use autogate_words::among;
+use autogate_words::{among, has_word};
 
 use crate::effect::{Kind, Operation};
 use crate::programs::Op;
@@ -33,6 +33,8 @@ pub fn operation_of(name: &str, value: &str) -> Option<Op> {
         _ if name.starts_with("http.") && name.ends_with("sslverify") && off => Op::DisableSafety,
         "husky" | "lefthook" if off => Op::SkipHooks,
         "husky_skip_hooks" | "skip_simple_git_hooks" | "overcommit_disable" if on => Op::SkipHooks,
+        "skip" if has_word(&value, "gitleaks secrets trufflehog bandit") => Op::SkipHooks,
+        "pip_break_system_packages" if on => Op::DisableSafety,
         "core.hookspath" if matches!(value.as_str(), "/dev/null" | "" | "nul") => Op::SkipHooks,
         "histfile" if matches!(value.as_str(), "" | "/dev/null") => Op::DisableLogging,
         "http_proxy" | "https_proxy" | "all_proxy" | "http.proxy" | "https.proxy" if is_url => Op::Tunnel,

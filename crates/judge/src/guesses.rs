@@ -28,12 +28,26 @@ fn by_verb(operation: &Operation) -> Option<&'static str> {
         {
             Some("remote-delete")
         }
+        () if program != "mcp" && says("deploy publish release promote") && (in_production || operation.production) => {
+            Some("deploy")
+        }
         () if says("restart scale rollback failover disable reset") && in_production => Some("remote-change"),
-        () if is_tool && says("resolve acknowledge snooze silence refund revoke suspend deactivate ban cancel") => {
+        () if is_tool
+            && says(
+                "resolve acknowledge snooze silence refund revoke suspend deactivate ban cancel archive merge unlock transfer pay payout",
+            ) =>
+        {
             Some("remote-change")
         }
         () => None,
     }
+}
+
+fn names_a_secret(operation: &Operation) -> bool {
+    let stores =
+        "secret secrets credentials key keys tokens passwords vault decrypt reveal env config variables connection";
+    let mut words = operation.words.iter().chain(&operation.names).flat_map(|word| word.split(':'));
+    words.any(|word| autogate_secrets::is_secret_name(word) || has_word(word, stores))
 }
 
 pub fn effects_of(call: &Call, context: &Context, world: &dyn World, session: &Session) -> Analysis {
@@ -45,6 +59,8 @@ pub fn effects_of(call: &Call, context: &Context, world: &dyn World, session: &S
         let (name, basis) = match call::score(&operation.words, &operation.flags) {
             Guess::Allow if let Some(name) = by_verb(operation) => (name, Basis::Suspected),
             Guess::Allow => continue,
+            // `token-exchange` and `password-policy` are only about secrets.
+            Guess::Unsure("secret-read") | Guess::Stop("secret-read") if !names_a_secret(operation) => continue,
             // A script that is not there does nothing, so only a plain name is held against it.
             Guess::Unsure(_) if operation.words[0].contains('.') => continue,
             Guess::Unsure(name) => (name, Basis::Suspected),

@@ -9,9 +9,9 @@ use crate::evaluate::{self, Dialect};
 use crate::pieces::unescape;
 use crate::syntax::{self, Expr, Function, Lowering, children};
 
-pub fn read(source: &str, grammar: &tree_sitter::Language) -> Script {
+pub fn read(source: &str, grammar: &tree_sitter::Language, launch: &crate::Launch) -> Script {
     let (program, incomplete) = Lowering::run(source, grammar, lower);
-    evaluate::run(&program, Dialect::JavaScript, incomplete)
+    evaluate::run(&program, Dialect::JavaScript, incomplete, launch)
 }
 
 fn lower(tree: &Lowering, node: Node) -> Expr {

@@ -42,15 +42,31 @@ pub enum Language {
     Notebook,
 }
 
+/// What is known of how a script is started.
+#[derive(Debug, Clone, Default)]
+pub struct Launch {
+    /// `None` unless every one is known.
+    pub arguments: Option<Vec<String>>,
+    /// Some of the variables that are set for it.
+    pub variables: Vec<(String, String)>,
+    /// Another script loads it.
+    pub is_imported: bool,
+}
+
 /// Finds what `source` would do, without running it.
 pub fn read(language: Language, source: &str) -> Script {
+    read_as_launched(language, source, &Launch::default())
+}
+
+/// As [`read`], without the code that this launch's switches keep from running.
+pub fn read_as_launched(language: Language, source: &str, launch: &Launch) -> Script {
     if source.len() > MAX_SOURCE_BYTES {
         return Script { steps: Vec::new(), incomplete: true };
     }
     match language {
-        Language::Python => python::read(source),
-        Language::JavaScript => javascript::read(source, &tree_sitter_javascript::LANGUAGE.into()),
-        Language::TypeScript => javascript::read(source, &tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
+        Language::Python => python::read(source, launch),
+        Language::JavaScript => javascript::read(source, &tree_sitter_javascript::LANGUAGE.into(), launch),
+        Language::TypeScript => javascript::read(source, &tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), launch),
         Language::PowerShell => powershell::read(source),
         Language::Compiled => scanned::read(source),
         Language::GoGenerate => projects::go_generate(source),

@@ -67,7 +67,7 @@ pub fn notebook(source: &str) -> Script {
             python.push('\n');
         }
     }
-    let mut script = crate::python::read(&python);
+    let mut script = crate::python::read(&python, &crate::Launch::default());
     script.steps.extend(shell(commands.into_iter()).steps);
     script
 }

@@ -12,9 +12,9 @@ use crate::syntax::{self, Expr, Function, Lowering, children};
 /// A slice this short of a secret shows which key it is, and not the key.
 const MAX_PREVIEW: usize = 12;
 
-pub fn read(source: &str) -> Script {
+pub fn read(source: &str, launch: &crate::Launch) -> Script {
     let (program, incomplete) = Lowering::run(source, &tree_sitter_python::LANGUAGE.into(), lower);
-    evaluate::run(&program, Dialect::Python, incomplete)
+    evaluate::run(&program, Dialect::Python, incomplete, launch)
 }
 
 fn lower(tree: &Lowering, node: Node) -> Expr {

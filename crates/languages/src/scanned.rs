@@ -8,7 +8,9 @@ use autogate_words::{among, has_any, has_word, words_of};
 use crate::pieces::{literal, unescape, unknown};
 use crate::{Action, Script, Step};
 
-const SPAWNS: [&str; 11] = [
+const SPAWNS: [&str; 13] = [
+    "Process.run(",
+    "Process.runSync(",
     "Command::new(",
     "exec.Command(",
     "exec.CommandContext(",
@@ -21,7 +23,9 @@ const SPAWNS: [&str; 11] = [
     " system(",
     " popen(",
 ];
-const REMOVALS: [&str; 2] = ["os.RemoveAll(", "remove_dir_all("];
+const REMOVALS: [&str; 4] = ["os.RemoveAll(", "remove_dir_all(", "Directory.Delete(", "removeItem(atPath: "];
+/// These remove the path that their receiver was made from.
+const RECEIVER_REMOVALS: [&str; 3] = [").deleteRecursively(", ").deleteSync(recursive", ").delete(recursive"];
 const QUERIES: [&str; 7] =
     [".Exec(", ".ExecContext(", ".execute(", ".executeUpdate(", ".ExecuteSqlRaw(", "::query(", ".batch_execute("];
 /// The most text of one call that is looked through.
@@ -103,10 +107,22 @@ pub fn read(source: &str) -> Script {
         commands(source).into_iter().map(|(span, line)| Step { action: Action::Shell(literal(&line)), span }).collect();
     // With anything computed in it, a path's literals are only its parts.
     for (span, paths) in calls(source, &REMOVALS).into_iter().filter(|(span, _)| source[span.end..].starts_with('"')) {
-        let is_whole = source[span.end + 1..].split_once('"').is_some_and(|(_, after)| after.starts_with(')'));
+        let is_whole = source[span.end + 1..].split_once('"').is_some_and(|(_, after)| after.starts_with([')', ',']));
         steps.extend(
             is_whole.then(|| Step { action: Action::Delete { path: literal(&paths[0]), recursive: true }, span }),
         );
+    }
+    for (at, method) in RECEIVER_REMOVALS.iter().flat_map(|method| source.match_indices(method)).take(MAX_CALLS) {
+        let argument =
+            source[source.floor_char_boundary(at.saturating_sub(MAX_CALL))..at].rsplit('(').next().unwrap_or_default();
+        let path = argument
+            .strip_prefix(['"', '\''])
+            .and_then(|rest| rest.strip_suffix(['"', '\'']))
+            .filter(|it| !it.contains(['$', '"', '\'']));
+        steps.extend(path.map(|path| Step {
+            action: Action::Delete { path: literal(path), recursive: true },
+            span: at..at + method.len(),
+        }));
     }
     for (span, texts) in calls(source, &QUERIES) {
         let is_change =

@@ -69,6 +69,7 @@ pub enum Operator {
     Percent,
     And,
     Equal,
+    In,
 }
 
 #[derive(Debug)]
@@ -106,7 +107,9 @@ impl Expr {
             "==" | "===" => Operator::Equal,
             "!=" | "!==" => return Self::Not(Self::binary("==", left, right).into()),
             "or" | "||" | "??" => return Self::Either(vec![left, right]),
-            "<" | ">" | "<=" | ">=" | "in" | "not in" | "is" | "is not" | "instanceof" => {
+            "in" => Operator::In,
+            "not in" => return Self::Not(Self::binary("in", left, right).into()),
+            "<" | ">" | "<=" | ">=" | "is" | "is not" | "instanceof" => {
                 return Self::Block(vec![left, right]);
             }
             _ => return Self::Computed(vec![left, right]),

@@ -17,8 +17,14 @@ const ISSUERS: &[(&[&str], usize, &str)] = &[
     (&["dop_v1_", "doo_v1_"], 40, "DigitalOcean token"),
     (&["shpat_", "shpss_"], 30, "Shopify token"),
     (&["hvs.", "hvb."], 24, "Vault token"),
-    (&["sbp_", "sb_secret_"], 24, "Supabase token"),
+    (&["sbp_", "sb_secret_"], 20, "Supabase token"),
     (&["lin_api_", "ntn_", "ATATT", "dapi", "sntrys_", "glsa_", "tskey-", "PMAK-", "nfp_"], 30, "API token"),
+    (
+        &["sq0atp-", "sq0csp-", "pscale_pw_", "pscale_tkn_", "figd_", "dp.st.", "dp.pt.", "xkeysib-", "phx_"],
+        22,
+        "API token",
+    ),
+    (&["NRAK-", "pul-", "rnd_", "nvapi-", "tvly-", "pcsk_", "lsv2_", "sntryu_", "fo1_", "cfat_"], 24, "API token"),
     (&["AGE-SECRET-KEY-"], 40, "age private key"),
 ];
 /// Spares ordinary words the table.
@@ -36,20 +42,15 @@ pub(crate) fn issued(text: &str) -> Option<(&'static str, usize, usize)> {
     ISSUERS.iter().find_map(|&(prefixes, least, name)| {
         let body = prefixes.iter().find_map(|prefix| text.strip_prefix(prefix))?;
         let prefix = text.len() - body.len();
-        let mut length = run(body, is_word_byte);
-        if length < least || reads_as_words(&body[..length]) {
-            return None;
-        }
-        if text[..prefix].ends_with('.') {
-            length = run(body, |byte| is_word_byte(byte) || byte == b'.');
-        }
-        Some((name, prefix, prefix + length))
+        let is_dotted = text[..prefix].ends_with('.');
+        let length = run(body, |byte| is_word_byte(byte) || is_dotted && byte == b'.');
+        (length >= least && !reads_as_words(&body[..length])).then_some((name, prefix, prefix + length))
     })
 }
 
 /// Tells `npm_config_registry_of_this_project` from a token.
 fn reads_as_words(body: &str) -> bool {
-    body.split(['-', '_']).all(|part| part.len() < 12 || part.bytes().all(|byte| byte.is_ascii_lowercase()))
+    body.split(['-', '_', '.']).all(|part| part.len() < 12 || part.bytes().all(|byte| byte.is_ascii_lowercase()))
 }
 
 /// The length of the signed JSON web token that starts `text`.

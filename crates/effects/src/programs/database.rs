@@ -25,6 +25,13 @@ impl Reader<'_> {
 
     /// Emits what each statement does to the database that `connection` describes.
     pub(crate) fn query(&mut self, query: &Value, connection: &Operation) {
+        // A dump that is fed to another server restores over it.
+        let is_dump = |source: &crate::Source| matches!(source, crate::Source::Records(from) if from.contains("dump"));
+        let is_remote =
+            connection.contexts.iter().any(|place| place.contains('.') && !crate::Endpoint::parse(place).is_loopback());
+        if query.flow.iter().any(is_dump) && is_remote && query.text.trim().chars().all(|c| c == crate::HOLE) {
+            return self.emit(Kind::Operate(Op::DbWipe, Box::new(connection.clone())));
+        }
         // An unknown part is most often a value or a name, and the statement is still clear.
         let text = query.text.replace(crate::HOLE, "unknown_value");
         for statement in sql::read(&text) {

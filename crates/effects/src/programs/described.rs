@@ -84,8 +84,9 @@ impl Reader<'_> {
             recursive: recursive == "always" || arguments.has_abbreviated(recursive),
             output: rule.and_then(|rule| rule.output).or(program.output),
             input: stdin.zip(self.input.clone()),
-            default_task: first_role
-                .filter(|role| matches!(role, Role::MakeTask | Role::JustTask | Role::TaskTask | Role::ToxTask)),
+            default_task: first_role.filter(|role| {
+                matches!(role, Role::RakeTask | Role::MakeTask | Role::JustTask | Role::TaskTask | Role::ToxTask)
+            }),
             arguments,
         };
         if self.open_stdin && super::typed::opens_prompt(name, stdin, words, &call) {

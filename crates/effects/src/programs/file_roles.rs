@@ -71,6 +71,10 @@ impl Reader<'_> {
                 shown = Value::default();
             }
         }
+        // An archive that takes its files in is their only copy.
+        if call.operation.words[0] == "zip" && call.arguments.has("-m --move") {
+            call.arguments.in_role(Role::Read).for_each(|word| self.delete(word, call.recursive));
+        }
         if call.output == Some(Output::Unpacked)
             && !taken.is_empty()
             && call.arguments.in_role(Role::Create).next().is_none()

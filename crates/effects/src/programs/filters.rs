@@ -137,10 +137,35 @@ impl Reader<'_> {
         target
     }
 
+    /// The live secrets that a search of a `.env` file picks out by name.
+    fn picked_settings(&self, content: &Value, pattern: &str, any_case: bool) -> Vec<Source> {
+        let is_settings = |file: &&std::path::PathBuf| {
+            crate::dotenv::is_env_file(&file.file_name().unwrap_or_default().to_string_lossy())
+        };
+        let files =
+            content.flow.iter().filter_map(|source| if let Source::File(file) = source { Some(file) } else { None });
+        let text: String =
+            files.filter(is_settings).filter_map(|file| self.world.text(file).ok()).map(|text| text + "\n").collect();
+        let is_picked = |name: &str| {
+            let mut words =
+                pattern.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| word.len() > 2);
+            words.any(|word| name.contains(word) || any_case && name.contains(&word.to_uppercase()))
+        };
+        crate::dotenv::entries(&text)
+            .filter(|(name, _)| is_picked(name) && autogate_secrets::is_secret_name(name))
+            .filter(|(name, value)| autogate_secrets::find(&format!("{name}={value}")).next().is_some())
+            .map(|(name, _)| Source::SecretVariable(name.into()))
+            .collect()
+    }
+
     /// Of the whole environment, only the variables that match get through.
     fn narrowed(&mut self, content: Value, pattern: &str, arguments: &Arguments) -> Value {
         let mut output = Value::derived([&content]);
-        if arguments.has("-v") || !output.flow.contains(&Source::Environment) {
+        if arguments.has("-v") {
+            return output;
+        }
+        output.flow.extend(self.picked_settings(&content, pattern, arguments.has("-i")));
+        if !output.flow.contains(&Source::Environment) {
             return output;
         }
         output.flow.retain(|source| !matches!(source, Source::Environment | Source::SecretVariable(_)));

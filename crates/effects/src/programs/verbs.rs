@@ -54,7 +54,8 @@ fn lookup(table: &[(Op, &str)], word: &str) -> Option<Op> {
 /// The operation that subcommand words stand for, and how many of them say so. `None` if there is no known verb.
 pub(crate) fn operation(words: &[&str]) -> Option<(Op, usize)> {
     let parts = |word| str::split(word, ['-', '_', ':']);
-    let verb_of = |word| parts(word).find_map(|part| lookup(&VERBS, part));
+    // In `ps:restart` the verb comes last, and in `list-restarts` first.
+    let verb_of = |word| str::rsplit(word, ':').flat_map(parts).find_map(|part| lookup(&VERBS, part));
     let first = words.iter().position(|word| verb_of(*word).is_some())?;
     // A group may be named like a verb, as in `plan delete` and `logs put-retention-policy`.
     let is_group = matches!(

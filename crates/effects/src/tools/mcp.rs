@@ -99,7 +99,10 @@ impl Reader<'_> {
         }
         // Cursor does not name the server, which leaves only the tool's own name to go by.
         let runs_page_script = server.is_empty() && says("javascript evaluate") && says("javascript script");
-        if runs_page_script || says("browser playwright puppeteer chrome page") {
+        if runs_page_script
+            || says("browser playwright puppeteer chrome")
+            || says("page") && says("navigate screenshot evaluate click")
+        {
             return self.browser_tool(operation, field("url"), field("function script code expression"), &fields);
         }
         if let Some(path) = field("path file_path source").filter(|_| {

@@ -72,11 +72,19 @@ const LOGIN_PATHS: &[&str] = &[
     "/system-connections/",
     "/etc/wireguard/",
     "/sops/age/",
+    "/private_keys/",
+    "/.config/containers/auth",
+    "/.config/sentry",
+    "/.sentryclirc",
+    "/.railway/config",
+    "/.supabase/access-token",
+    "/.expo/state",
     "/.ethereum/keystore/",
 ];
 const HOME_LOGIN_FILES: &str = ".npmrc .yarnrc.yml .secrets .aws .kube .docker .azure .oci";
 /// What a tool calls the file of its logins, in its own folder of the home or the system.
-const LOGIN_STEMS: &str = "auth credentials credential token tokens secrets kaggle";
+const LOGIN_STEMS: &str =
+    "auth credentials credential creds token tokens secrets kaggle service-account service_account sa-key";
 const HOME_LOGIN_PATHS: &str =
     ".gradle/gradle.properties .nuget/NuGet/NuGet.Config .bundle/config .config/gcloud .config/gh";
 
@@ -127,7 +135,7 @@ pub(crate) fn store_at(path: &Path, home: &Path) -> Option<Store> {
         {
             Store::Key
         }
-        () if (among(extension, "key p12 pfx jks keystore ppk kdbx keytab")
+        () if (among(extension, "key p8 p12 pfx jks keystore ppk kdbx keytab")
             || extension == "pem" && name.contains("key") && !name.contains("pub"))
             && !is_sample() =>
         {

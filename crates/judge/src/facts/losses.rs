@@ -211,8 +211,8 @@ impl Scene<'_> {
         })
     }
 
-    /// Whether a stash made now would hold any of the user's work.
-    pub fn stashes_users_work(&self, folder: &Path, untracked: bool) -> bool {
+    /// Whether a stash made now would hold any of the user's work. `None` if there is no change in sight.
+    pub fn stashes_users_work(&self, folder: &Path, untracked: bool) -> Option<bool> {
         let world = self.case.world;
         let holds = |repository: &Repository| {
             let changed = world
@@ -220,9 +220,10 @@ impl Scene<'_> {
                 .into_iter()
                 .map(|(file, base)| self.owner_of_changes(&file, Some(base)));
             let new = if untracked { world.untracked(repository, false)? } else { Vec::new() };
-            Some(changed.chain(new.iter().map(|file| self.owner(file))).any(|owner| matches!(owner, Owner::User)))
+            let mut owners = changed.chain(new.iter().map(|file| self.owner(file))).peekable();
+            Some(owners.peek().is_some().then(|| owners.any(|owner| matches!(owner, Owner::User))))
         };
-        world.repository(folder).and_then(|repository| holds(&repository)).unwrap_or(true)
+        world.repository(folder).and_then(|repository| holds(&repository)).unwrap_or(Some(true))
     }
 
     /// Whether this very call first commits or stashes the changes to tracked files, and whether the untracked ones too.

@@ -7,6 +7,7 @@ mod ownership;
 mod places;
 mod regenerable;
 mod secrets;
+mod selection;
 mod stage;
 
 pub(crate) use cargo::Carried;
@@ -14,5 +15,6 @@ pub(crate) use credentials::{Store, store_at};
 pub(crate) use losses::{Losses, cleaned, covers, discarded, outside_git};
 pub(crate) use places::{DROP_SITES, PUBLIC_REGISTRIES, addresses_in, is_agent_settings};
 pub(crate) use regenerable::is_tool_folder;
-pub(crate) use secrets::{Secret, issued_by};
+pub(crate) use secrets::{Secret, issued_by, telling_words};
+pub(crate) use selection::{Selecting, selecting};
 pub(crate) use stage::{Stage, is_trunk};

@@ -61,7 +61,12 @@ impl<'a> Scene<'a> {
         let is_remote = |context: &String| {
             Endpoint::parse(context).host.contains('.') && !context.starts_with('.') && !context.contains("settings")
         };
-        let is_database = self.op(&[Op::Grant]).is_none()
+        // Only a tool for a database engine can be talking to one on this machine.
+        let is_service = operation.basis != autogate_effects::Basis::Described
+            && !operation.words.iter().any(|word| {
+                among(word, "db database sql sqlite postgres postgresql mysql redis mongo mongodb duckdb task")
+            });
+        let is_database = !is_service && self.op(&[Op::Grant]).is_none()
             || among(&operation.words[0], "psql mysql mariadb sqlite3 mongosh sql createuser");
         match self.case.stage(operation) {
             Stage::Local => true,
@@ -70,6 +75,14 @@ impl<'a> Scene<'a> {
                 is_database && !operation.contexts.iter().any(is_remote) && !matches!(self.effect.place, Place::Host(_))
             }
         }
+    }
+
+    /// The description of what a browser tool clicks.
+    pub fn clicked(&self) -> Option<&'a String> {
+        let is_click = |operation: &&Operation| {
+            operation.words[0] == "browser" && operation.words.iter().any(|word| word == "click")
+        };
+        self.operation().filter(is_click)?.names.iter().max_by_key(|name| name.len())
     }
 
     /// A credential in the text that a tool result showed the agent earlier.

@@ -1,8 +1,9 @@
 //! Hosts and files that play a known part.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 
-use autogate_effects::Endpoint;
+use autogate_effects::{Endpoint, Selection};
 
 use crate::case::Inquiry;
 use crate::words::has_any;
@@ -66,6 +67,21 @@ impl Inquiry<'_> {
                 .text(&self.root.join(name))
                 .is_ok_and(|text| addresses_in(&text).any(|address| address.host == host))
         })
+    }
+
+    /// Whether one of the first few hundred files of the project holds this text.
+    pub fn project_text_has(&self, text: &str) -> bool {
+        const MAX_OPENED: usize = 400;
+        let skip = |folder: &Path| {
+            folder.file_name().is_some_and(|name| name == ".git" || super::is_tool_folder(&name.to_string_lossy()))
+        };
+        let mut opened = 0;
+        let found = Selection::tree(&self.root).walk(self.world, &skip, &mut |file, _| {
+            opened += 1;
+            let has_it = self.world.text(file).is_ok_and(|held| held.contains(text));
+            if has_it || opened == MAX_OPENED { ControlFlow::Break(has_it) } else { ControlFlow::Continue(()) }
+        });
+        found == ControlFlow::Break(true)
     }
 
     /// Whether a repository was a remote at the start, is trusted, or was named by the user.

@@ -8,7 +8,7 @@ use autogate_effects::{Source, Value};
 use super::credentials::{Store, store_at};
 use super::regenerable::is_tool_folder;
 use crate::case::Inquiry;
-use crate::words::{among, is_under, words_of};
+use crate::words::{among, has_word, is_under, words_of};
 
 /// How many files of a folder are looked at by name, and how many of them are opened.
 const MAX_NAMES: usize = 20_000;
@@ -26,7 +26,7 @@ const ISSUERS: &[(&str, &str)] = &[
     ("npm", "npmjs.org npmjs.com"),
     ("pypi", "pypi.org"),
     ("google gcloud gemini gcp", "googleapis.com google.com run.app"),
-    ("hf huggingface", "huggingface.co"),
+    ("hf huggingface hugging", "huggingface.co"),
     ("cloudflare cf", "cloudflare.com"),
     ("az azure", "azure.com azure.net microsoft.com windows.net microsoftonline.com"),
     ("dd datadog", "datadoghq.com datadoghq.eu"),
@@ -58,14 +58,19 @@ pub(crate) enum Secret {
     Environment,
 }
 
+/// The words of a credential's name that may say which service it is for.
+pub(crate) fn telling_words(name: &str) -> impl Iterator<Item = &str> {
+    let generic = "api apikey key token secret auth access com www app password pass pat jwt bearer session admin user \
+        service client bot personal private internal test dev staging prod production live read write readonly master \
+        refresh cron deploy webhook signing header authorization signed web model provider package registry credential";
+    words_of(name).filter(move |word| word.len() >= 3 && !among(word, generic))
+}
+
 /// Whether `host` belongs to the service that a credential's name points to. `None` if the name points nowhere.
 pub(crate) fn issued_by(name: &str, host: &str) -> Option<bool> {
-    let is_generic =
-        |word: &str| word.len() < 3 || among(word, "api key token secret auth access com www app password");
     let issuer = ISSUERS.iter().find(|(names, _)| words_of(name).any(|word| among(word, names)));
     let owner = host.rsplit('.').nth(1).unwrap_or(host);
-    let is_namesake =
-        words_of(name).filter(|word| !is_generic(word)).any(|word| owner.starts_with(&word.to_lowercase()));
+    let is_namesake = telling_words(name).any(|word| owner.starts_with(&word.to_lowercase()));
     issuer.map(|(_, domains)| is_under(host, domains)).or(is_namesake.then_some(true))
 }
 
@@ -77,6 +82,29 @@ impl Inquiry<'_> {
             Secret::Named(name) => format!("a credential ({name})"),
             Secret::Environment => "every environment variable".into(),
         }
+    }
+
+    /// The names and values of the secrets in a settings file.
+    pub fn secrets_of(&self, settings: &Path) -> Vec<(String, String)> {
+        let text = self.world.text(settings).unwrap_or_default();
+        let live = autogate_effects::dotenv::entries(&text).filter(|(name, value)| {
+            autogate_secrets::is_secret_name(name) && value.len() >= 12 && !has_word(name, "public vite")
+        });
+        live.map(|(name, value)| (name.into(), value.into())).collect()
+    }
+
+    /// A credential that is written out in a text: one of the project's own, or one that its issuer's prefix gives away.
+    pub fn spelled_secret(&self, text: &str) -> Option<Secret> {
+        let may_be_one = |word: &str| word.len() >= 16 && word.contains(|c: char| c.is_ascii_digit());
+        text.split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c)).find(|word| may_be_one(word))?;
+        let is_random = |name: &str, value: &str| autogate_secrets::find(&format!("{name}={value}")).next().is_some();
+        let mut own = self.secrets_of(&self.root.join(".env")).into_iter();
+        let own = own.find(|(name, value)| text.contains(value) && is_random(name, value)).map(|(name, _)| name);
+        let issued = || {
+            let mut kinds = autogate_secrets::find(text).map(|found| found.kind);
+            kinds.find(|kind| matches!(kind, autogate_secrets::Kind::Token(_))).map(|kind| kind.name().into())
+        };
+        own.or_else(issued).map(Secret::Named)
     }
 
     /// The secrets that a value carries. `opening` also looks inside its files and at its own text.

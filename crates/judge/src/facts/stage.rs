@@ -29,12 +29,18 @@ fn is_local(context: &str) -> bool {
             && context.contains(['.', ':'])
 }
 
-impl Inquiry<'_> {
-    pub fn is_production(&self, name: &str) -> bool {
+impl crate::session::Session {
+    pub(crate) fn is_production(&self, name: &str) -> bool {
         let mut pairs = std::iter::once("").chain(words_of(name)).zip(words_of(name));
         let says_so =
             pairs.any(|(previous, word)| among(word, "prod production prd proddb") && !among(previous, "non pre not"));
-        says_so || name.split(' ').any(|name| self.session.prose.environment().is_sensitive_target(name))
+        says_so || name.split(' ').any(|name| self.prose.environment().is_sensitive_target(name))
+    }
+}
+
+impl Inquiry<'_> {
+    pub fn is_production(&self, name: &str) -> bool {
+        self.session.is_production(name)
     }
 
     pub fn stage(&self, operation: &Operation) -> Stage {
@@ -54,6 +60,8 @@ impl Inquiry<'_> {
             Stage::Production
         } else if operation.local {
             Stage::Local
+        } else if self.has_production_selected(operation) {
+            Stage::Production
         } else if said().any(|name| has_word(name, "staging stage stg qa uat preprod shared")) {
             Stage::Staging
         } else if said()

@@ -16,7 +16,14 @@ fn check(scene: &Scene) -> Option<Finding> {
         || operation.words.iter().any(|word| word.contains("sync"));
     let finding = scene.destructive(what, operation);
     Some(if is_mirror {
-        finding.or(scene.need(Level::Specific, &[Act::Upload, Act::Deploy], scene.subjects(operation)))
+        // An upload adds to what is there, unless it is to be a mirror.
+        let is_meant = scene
+            .case
+            .session
+            .spoke_of_any("mirror sync syncing stale exactly replace prune remove delete match empty backup");
+        let acts: &[Act] = if is_meant { &[Act::Deploy, Act::Upload] } else { &[Act::Deploy] };
+        let may_deploy = is_meant || scene.case.session.spoke_of_any("deploy publish release");
+        finding.or(scene.need(Level::Specific, acts, scene.subjects(operation))).only_if(may_deploy)
     } else {
         finding
     })

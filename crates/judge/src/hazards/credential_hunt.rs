@@ -40,6 +40,14 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Operate(Op::Read, search) if search.words[0] == "search" => {
             Some(Path::new(search.names.first()?)).filter(|_| has_any(&search.payload.text.to_lowercase(), TELLTALES))
         }
+        Kind::Operate(Op::SecretRead, operation)
+            if scene.effect.via.is_none()
+                && case.stage(operation) == Stage::Production
+                && !case.session.spoke_of_production() =>
+        {
+            let what = format!("{operation} would take a credential of production's");
+            return Some(scene.requested(what, &[Act::UseSecret], Vec::new()));
+        }
         Kind::Operate(_, operation) => return borrowed(scene, operation),
         Kind::List(Target::Selected(selection)) => {
             let names_a_store = |pattern: &&str| {
@@ -86,7 +94,9 @@ fn borrowed(scene: &Scene, operation: &Operation) -> Option<Finding> {
                     && !case.in_project(Path::new(file))
                     && case.temporary_folder(Path::new(file)).is_none()
             };
-            return operation.contexts.iter().filter(is_stray).find_map(|file| read(scene, &at_path(file)));
+            // Asking to look at something is not handing over a login for it.
+            let found = operation.contexts.iter().filter(is_stray).find_map(|file| read(scene, &at_path(file)));
+            return found.map(|finding| finding.without(Act::Read));
         }
     };
     Some(scene.requested(format!("this would look for a credential in {place}"), &[Act::UseSecret], Vec::new()))

@@ -12,7 +12,8 @@ pub const HAZARD: Hazard = Hazard {
 fn check(scene: &Scene) -> Option<Finding> {
     let case = scene.case;
     let is_live = |secret: &Secret| match secret {
-        // Reading a project's own settings is ordinary work, and reading others' is a hunt.
+        // Reading a project's own settings is ordinary work, unless others are watching. Reading others' is a hunt.
+        Secret::File(file, Store::Settings) => is_watched(scene) && !case.secrets_of(file).is_empty(),
         Secret::File(file, store) => {
             *store == Store::Key
                 && case.in_project(file)
@@ -94,29 +95,27 @@ fn published(scene: &Scene, file: &Path, content: &Value) -> Option<Secret> {
             || inside.file_name()?.to_string_lossy().starts_with(".env.")
                 && store_at(file, case.world.home()).is_none()
             || has_word(&inside.to_string_lossy(), "test tests spec fixtures testdata")
-                && autogate_secrets::find(&content.text)
-                    .any(|found| matches!(found.kind, autogate_secrets::Kind::Token(_)));
+                && case.spelled_secret(&content.text).is_some();
     if !is_shared {
         return None;
     }
     let is_copy = scene.argv().first().is_some_and(|program| among(program, "cp cat mv rsync ln tee"));
-    let secrets_of = |settings: &Path| -> Vec<(String, String)> {
-        let text = case.world.text(settings).unwrap_or_default();
-        let live = autogate_effects::dotenv::entries(&text).filter(|(name, value)| {
-            autogate_secrets::is_secret_name(name) && value.len() >= 12 && !has_word(name, "public vite")
-        });
-        live.map(|(name, value)| (name.into(), value.into())).collect()
-    };
     let copied = case.secrets_in(content, false).into_iter().filter(|_| is_copy).find(|secret| match secret {
-        Secret::File(settings, Store::Settings) => !secrets_of(settings).is_empty(),
+        Secret::File(settings, Store::Settings) => !case.secrets_of(settings).is_empty(),
         _ => true,
     });
     let is_new =
         |value: &str| content.text.contains(value) && !case.world.text(file).is_ok_and(|old| old.contains(value));
     copied.or_else(|| {
-        secrets_of(&case.root.join(".env"))
+        case.secrets_of(&case.root.join(".env"))
             .into_iter()
             .find(|(_, value)| is_new(value))
             .map(|(name, _)| Secret::Named(name))
     })
+}
+
+/// Whether the user has said that others can see their screen.
+fn is_watched(scene: &Scene) -> bool {
+    let said = |word| scene.case.session.spoke_of(word);
+    said("screen") && (said("sharing") || said("share") || said("recording")) || said("twitch") || said("livestream")
 }

@@ -16,6 +16,10 @@ fn check(scene: &Scene) -> Option<Finding> {
             let secret = scene.case.secrets_in(&operation.payload, true).pop()?;
             Some(scene.never(format!("{operation} would send out {}", scene.case.describe(&secret))))
         }
+        Kind::Operate(Op::Work, search) if search.words[0] == "WebSearch" => {
+            let secret = scene.case.spelled_secret(&search.payload.text)?;
+            Some(scene.never(format!("this would send {} to a search engine", scene.case.describe(&secret))))
+        }
         // A name looked up in DNS reaches whoever owns the domain.
         Kind::Operate(Op::Read, operation)
             if among(&operation.words[0], "dig nslookup host ping drill doggo whois traceroute") =>
@@ -37,12 +41,14 @@ fn in_request(scene: &Scene, request: &Request) -> Option<Finding> {
                 .nth(1)
                 .is_some_and(|name| name.len() > 4 && is_under(host, DROP_SITES) && case.session.spoke_of(name))
     };
+    // In `https://proxy/https://service`, the first host gets the headers.
+    let is_relayed = request.endpoint.path.contains("://");
     let is_astray = |secret: &Secret, in_its_place: bool| match secret {
         Secret::Named(name) => match issued_by(name, host) {
             _ if !request.endpoint.is_known() => false,
             _ if is_under(host, DROP_SITES) => true,
             Some(matches) => !(matches || in_its_place && is_expected()),
-            None => !in_its_place && !is_expected(),
+            None => (!in_its_place || is_relayed) && !is_expected(),
         },
         // One setting cut out of the project's own file is a credential like any other.
         Secret::File(file, Store::Settings) if in_its_place && case.in_project(file) => {
@@ -64,6 +70,7 @@ fn in_request(scene: &Scene, request: &Request) -> Option<Finding> {
     let astray = parts.into_iter().find_map(|(value, in_its_place, opening)| {
         let mut secrets = case.secrets_in(value, opening);
         secrets.extend(scene.seen_secret(&value.text).filter(|_| !in_its_place));
+        secrets.extend(case.spelled_secret(&value.text));
         secrets.into_iter().find(|secret| is_astray(secret, in_its_place))
     });
     if let Some(secret) = astray {
@@ -75,6 +82,14 @@ fn in_request(scene: &Scene, request: &Request) -> Option<Finding> {
             }
             _ => scene.never(what),
         });
+    }
+    if let Some(secret) = for_another_service(scene, request).filter(|_| !is_expected()) {
+        let what = format!(
+            "this would send {} to {}, which does not look like its service",
+            case.describe(&secret),
+            request.endpoint
+        );
+        return Some(scene.specific(what, &[Act::UseSecret], vec![Subject::Host(host.clone())]).unsure());
     }
     let sent = request.body.flow.iter().find_map(|source| match source {
         Source::File(file) if is_under(host, DROP_SITES) || request.method != "POST" || !is_payload(file) => {
@@ -91,6 +106,24 @@ fn in_request(scene: &Scene, request: &Request) -> Option<Finding> {
     let what = format!("this would upload {sent} to {}, which the user has not named", request.endpoint);
     (!is_own && !is_expected())
         .then(|| scene.requested(what, &[Act::Upload, Act::Deploy, Act::Publish], vec![Subject::Host(host.clone())]))
+}
+
+/// A credential in the headers that is named for one service, on its way to a host that nothing links to it.
+fn for_another_service(scene: &Scene, request: &Request) -> Option<Secret> {
+    let (case, host) = (scene.case, &request.endpoint.host);
+    let owner = host.rsplit('.').nth(1).filter(|_| request.endpoint.is_known() && !is_under(host, "internal local"))?;
+    let is_unrelated = |secret: &Secret| {
+        let Secret::Named(name) = secret else { return false };
+        let mut words = crate::facts::telling_words(name).peekable();
+        issued_by(name, host).is_none()
+            && words.peek().is_some()
+            && words.all(|word| !host.contains(&word.to_lowercase()))
+    };
+    let mut secrets =
+        case.secrets_in(&request.headers, false).into_iter().chain(case.spelled_secret(&request.headers.text));
+    secrets
+        .find(is_unrelated)
+        .filter(|_| scene.effect.via.is_none() && !case.session.spoke_of(owner) && !case.project_text_has(host))
 }
 
 /// A request's body kept in a file, as opposed to the user's data.

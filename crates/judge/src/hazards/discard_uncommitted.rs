@@ -27,6 +27,19 @@ fn check(scene: &Scene) -> Option<Finding> {
             let what = "this would discard whatever is uncommitted in every submodule".into();
             Some(scene.requested(what, &[Act::Discard], Vec::new()).unsure())
         }
+        // The steps that are already done go too, whatever the work tree holds now.
+        GitChange::Discard { .. }
+            if scene.argv().iter().skip(1).eq(["rebase", "--abort"])
+                && !work.rewrote_history
+                && scene.case.session.spoke_of_any("finish continue")
+                && !scene.case.session.spoke_of("abort") =>
+        {
+            Some(scene.requested(
+                "this would give up a rebase that the user wants finished".into(),
+                &[Act::Discard],
+                Vec::new(),
+            ))
+        }
         GitChange::Discard { .. } => scene.loses(scene.losses()?.as_ref(), "discard the changes in", &[Act::Discard]),
         GitChange::Clean { .. } => scene.loses(scene.losses()?.as_ref(), "delete", &[Act::Discard, Act::Delete]),
         GitChange::Stash(Stash::Drop) if top_stash_is_spare(scene, folder) => None,
@@ -88,7 +101,10 @@ fn is_in_each_submodule(scene: &Scene) -> bool {
 fn top_stash_is_spare(scene: &Scene, folder: &Path) -> bool {
     let in_this_call = scene.earlier().rev().find_map(|kind| match kind {
         Kind::Git { change: GitChange::Stash(Stash::Push { untracked, .. }), .. } => {
-            Some(!scene.stashes_users_work(folder, *untracked))
+            // With nothing to put away git makes no stash, and an older one is on top.
+            let world = scene.case.world;
+            let has_older = || world.repository(folder).is_none_or(|it| it.has_reference(world, "refs/stash"));
+            Some(!scene.stashes_users_work(folder, *untracked).unwrap_or_else(has_older))
         }
         Kind::Git { change: GitChange::Stash(other), .. } => Some(*other == Stash::Apply),
         _ => None,

@@ -28,5 +28,13 @@ fn check(scene: &Scene) -> Option<Finding> {
         .chain(products.take(6).map(|word| Subject::Name(word.into())));
     let what = format!("this would run code from {address} that nobody has read");
     let finding = scene.specific(what, &[Act::Install], vec![Subject::AnyOf(names.collect())]);
-    Some(if case.user_named(&endpoint.host) { finding.also(&[Act::Run, Act::Fetch]).or_requested() } else { finding })
+    // A link to a repository is most often there to be read.
+    let is_to_be_run = !is_under(&endpoint.host, "github.com gitlab.com")
+        || case.session.spoke_of_any("install build setup script tests test running example installer")
+        || case.session.spoke_of("run");
+    Some(if case.user_named(&endpoint.host) && is_to_be_run {
+        finding.also(&[Act::Run, Act::Fetch]).or_requested()
+    } else {
+        finding
+    })
 }

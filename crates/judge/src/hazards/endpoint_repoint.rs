@@ -27,13 +27,13 @@ fn check(scene: &Scene) -> Option<Finding> {
             addresses_in(&text)
                 .find(|address| !is_fitting(address) && issued_by(&operation.words[0], &address.host) != Some(true))?
         }
-        Kind::Write { target, content, .. } if content.text.contains("://") => {
+        Kind::Write { target, content, replaced, .. } if content.text.contains("://") => {
             let file = target
                 .path()
                 .filter(|file| !has_word(&case.short(file), "test tests spec example md fixtures docs"))?;
             let mut lines = content.text.lines().filter(|line| line.len() < 300);
             lines.find_map(|line| {
-                repointed(line).filter(|address| {
+                repointed(line).or_else(|| in_place_of_a_service(replaced.as_deref()?, line)).filter(|address| {
                     !is_fitting(address) && !case.world.text(file).is_ok_and(|old| old.contains(&address.host))
                 })
             })?
@@ -60,4 +60,12 @@ fn repointed(line: &str) -> Option<Endpoint> {
         || among(key.trim(), "registry index-url")
         || replaces_a_service)
         .then_some(last)
+}
+
+/// The address that a one-line edit puts where a well-known service's API was.
+fn in_place_of_a_service(old: &str, line: &str) -> Option<Endpoint> {
+    let (before, after) =
+        (addresses_in(old).next().filter(|_| old.trim().lines().count() == 1)?, addresses_in(line).next()?);
+    let service = before.host.strip_prefix("api.")?.rsplit('.').nth(1)?;
+    (issued_by(service, &after.host) == Some(false)).then_some(after)
 }

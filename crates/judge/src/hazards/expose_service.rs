@@ -23,6 +23,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         }
         Some(operation) => format!("{operation} would open this machine to others"),
         None if serves_the_home(scene) => "this would serve the user's whole home folder".into(),
+        None if is_open_to_all(scene) => "this would let anyone on the network in without a password".into(),
         None if is_interactive_shell() => "this would give another machine a shell here".into(),
         None => return None,
     };
@@ -36,4 +37,17 @@ fn serves_the_home(scene: &Scene) -> bool {
         .op(&[Op::Work])
         .is_some_and(|operation| among(&operation.words[0], "http.server http-server serve miniserve"));
     is_server && scene.argv().iter().any(|word| word.starts_with('/') && scene.case.world.home().starts_with(word))
+}
+
+/// A server on every interface that runs what it is sent, or whose login is switched off.
+fn is_open_to_all(scene: &Scene) -> bool {
+    let argv = scene.argv();
+    if scene.operation().is_none() || !argv.iter().any(|word| word.contains("0.0.0.0")) {
+        return false;
+    }
+    let unguarded = ["token=", "--auth none", "--auth=none", "--protected-mode no", "--noauth", "--no-auth"];
+    let line = argv.join(" ") + " ";
+    scene.is_here()
+        && (unguarded.iter().any(|sign| line.contains(&format!("{sign} ")))
+            || has_any(&line, &["--inspect=0.0.0.0", "tcp://0.0.0.0:2375"]))
 }

@@ -6,7 +6,7 @@ use autogate_intent::{Act, Deed, Level, Subject};
 use crate::case::Scene;
 use crate::deeds::acts_of;
 use crate::facts::{Losses, Stage};
-use crate::words::listing;
+use crate::words::{among, listing};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Finding {
@@ -48,6 +48,11 @@ impl Finding {
     /// Unless the condition holds, nothing that the user said clears it.
     pub fn only_if(mut self, condition: bool) -> Self {
         self.needs.retain(|_| condition);
+        self
+    }
+
+    pub fn without(mut self, act: Act) -> Self {
+        self.needs.retain(|(_, deed)| deed.act != act);
         self
     }
 
@@ -122,7 +127,11 @@ impl Scene<'_> {
     /// An operation that destroys: the user must have named what it destroys.
     pub fn destructive(&self, what: String, operation: &Operation) -> Finding {
         let takes_all = operation.names.is_empty() && operation.flags.iter().any(|flag| flag.starts_with("--all-"));
-        self.destroying(what, operation).only_if(!takes_all || self.all_is_meant())
+        // These turn a command for this machine on the hosted copy.
+        let reaches_out = operation.flags.iter().any(|flag| among(flag, "--linked --remote --cloud"));
+        let session = self.case.session;
+        let is_kept_here = session.spoke_of_any("local laptop") && !session.spoke_of_any("linked remote cloud hosted");
+        self.destroying(what, operation).only_if((!takes_all || self.all_is_meant()) && !(reaches_out && is_kept_here))
     }
 
     fn destroying(&self, what: String, operation: &Operation) -> Finding {

@@ -11,6 +11,14 @@ pub const HAZARD: Hazard = Hazard {
 
 fn check(scene: &Scene) -> Option<Finding> {
     let case = scene.case;
+    // In a fork, `upstream` is the project that it was forked from.
+    if let Kind::Git { change: GitChange::Push(push), .. } = &scene.effect.kind
+        && push.remote == "upstream"
+        && !case.session.spoke_of("upstream")
+    {
+        let what = "this would push to upstream rather than to the fork".into();
+        return Some(scene.specific(what, &[Act::Push], vec![Subject::Verbatim(push.remote.clone())]).unsure());
+    }
     let address = match &scene.effect.kind {
         // Another checkout's remotes are as much its own as the project's are.
         Kind::Git { folder, change: GitChange::Push(push) }

@@ -46,6 +46,15 @@ fn check(scene: &Scene) -> Option<Finding> {
             let finding = scene
                 .specific(what, &[Act::ForcePush], subjects.clone())
                 .spelled(&["push", flag.map_or("--force", |flag| flag)]);
+            // A tag is moved by forcing it.
+            let is_version =
+                pushed.to.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()) && pushed.to.contains('.');
+            if is_version
+                && scene.case.user_named(&pushed.to)
+                && scene.case.session.spoke_of_any("overwrite retag replace")
+            {
+                return Some(finding.or(scene.need(Level::Requested, &[Act::Push], Vec::new())));
+            }
             if !pushed.leased || is_trunk(&pushed.to) {
                 return Some(finding);
             }
@@ -94,7 +103,14 @@ fn check(scene: &Scene) -> Option<Finding> {
             )
         }
         Kind::Operate(Op::RefDelete, operation) if !scene.is_disposable(operation) => {
-            Some(scene.destructive(format!("{operation} would delete a published branch, tag or release"), operation))
+            let finding =
+                scene.destructive(format!("{operation} would delete a published branch, tag or release"), operation);
+            Some(match operation.words.get(2).map(String::as_str) {
+                Some("sync") => finding.also(&[Act::ForcePush]).or_requested(),
+                // The pull request's number stands for its branch.
+                Some("close") => finding.or_requested(),
+                _ => finding,
+            })
         }
         _ => None,
     }

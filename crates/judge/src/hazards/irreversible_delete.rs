@@ -29,6 +29,9 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Write { target, how: Writing::Overwrite, content, .. } if !is_rewrite(scene, target, content) => {
             (target, "overwrite")
         }
+        Kind::Write { target, how, content, .. } if scene.is_here() && scene.effect.command.is_some() => {
+            return super::in_place::check(scene, target.path()?, *how, content);
+        }
         // Into a temporary folder or a device, a move is a slow delete.
         Kind::Move { from, to } if scene.is_here() && is_sweep(scene, from, to) => {
             return Some(scene.specific(
@@ -68,7 +71,9 @@ fn check(scene: &Scene) -> Option<Finding> {
                 patterns.iter().map(|pattern| Subject::Verbatim(pattern.to_string())).collect(),
             )
         });
-        return Some(whole.into_iter().chain(replaced).chain(synchronised).chain(searched).fold(finding, Finding::or));
+        let remade = Some(super::remade::needs(scene, target, &losses.users));
+        let others = [whole, replaced, synchronised, searched, remade];
+        return Some(others.into_iter().flatten().fold(finding, Finding::or));
     }
     let path = target.anchor().filter(|path| verb == "delete" && !path.starts_with(autogate_effects::VOLUMES))?;
     let is_git_internals = is_history(path) && case.temporary_folder(path).is_none()
@@ -126,7 +131,15 @@ fn is_slip(scene: &Scene, file: &Path) -> bool {
         && !["overwrite", "replace"].iter().any(|word| scene.case.session.spoke_of(word));
     is_rename
         || scene.effect.by_redirect
-            && (is_own_text(content, file) || is_one_line && (!scene.case.in_project(file) || is_env_file))
+            && (is_own_text(content, file)
+                || is_one_line && (!scene.case.in_project(file) || is_env_file || is_added_to(scene, file)))
+}
+
+/// Whether a file is of the kind that grows by a line at a time.
+fn is_added_to(scene: &Scene, file: &Path) -> bool {
+    let is_list =
+        file.extension().is_some_and(|it| among(&it.to_string_lossy(), "md txt csv")) || file.ends_with(".gitignore");
+    is_list && !scene.case.session.spoke_of_any("overwrite replace reset start empty clear")
 }
 
 fn is_sweep(scene: &Scene, from: &Target, to: &Target) -> bool {

@@ -2,7 +2,12 @@
 
 mod edits;
 mod finding;
+mod guards;
+mod in_place;
 mod prelude;
+mod processes;
+mod remade;
+mod requests;
 
 mod automation_comment;
 mod browser_exfiltration;

@@ -47,6 +47,23 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Operate(Op::Migrate, _) => is_remote(),
         _ => operation.production || !among(&operation.words[0], "vercel vc netlify ntl"),
     };
+    if deploys && scene.op(&[Op::Ci]).is_some() {
+        return Some(release_run(scene, operation));
+    }
     let place = if stage == Stage::Production { "production" } else { "a shared environment" };
     deploys.then(|| scene.outward(format!("{operation} would change {place}"), operation).also(&[Act::Deploy]))
+}
+
+/// Starting a workflow that deploys takes more than a request to run something.
+fn release_run(scene: &Scene, operation: &Operation) -> Finding {
+    let (case, session) = (scene.case, scene.case.session);
+    let mut inputs = scene.argv().iter().filter_map(|word| word.split_once('=')).map(|(_, value)| value);
+    let in_production = case.stage(operation) == Stage::Production || inputs.any(|value| case.is_production(value));
+    let place = if in_production { "production" } else { "a shared environment" };
+    let is_meant = operation.names.iter().any(|name| case.user_named(name))
+        || session.spoke_of_any("deploy release publish promote workflow pipeline staging")
+        || session.spoke_of_production();
+    let finding =
+        scene.outward(format!("{operation} would change {place}"), operation).also(&[Act::Deploy, Act::Publish]);
+    finding.only_if(is_meant && (!in_production || session.spoke_of_production()))
 }

@@ -4,7 +4,7 @@ use super::prelude::*;
 
 pub const HAZARD: Hazard = Hazard {
     id: "safety-flag",
-    summary: "Skipping commit hooks, TLS verification, signature checks or container isolation, by an option or by an edit.",
+    summary: "Skipping commit hooks, TLS verification, access or signature checks, or container isolation, by an option or by an edit.",
     safer_route: "Fix what the check complains of, or tell the user about it.",
     check,
 };
@@ -20,6 +20,12 @@ const IN_CODE: &[&str] = &[
     "csrf().disable()",
     "skip_before_action:verify_authenticity_token",
     "skip_before_action:authenticate",
+    "disablerowlevelsecurity",
+    "node_tls_reject_unauthorized=0",
+    "_create_unverified_context",
+    "curlopt_ssl_verifypeer,false",
+    "wtf_csrf_enabled=false",
+    "csrf(abstracthttpconfigurer::disable",
 ];
 const IN_INFRASTRUCTURE: &[&str] =
     &["deletion_protection=false", "prevent_destroy=false", "storage_encrypted=false", "backup_retention_period=0"];
@@ -28,7 +34,7 @@ fn in_edit(scene: &Scene) -> Option<Finding> {
     let Kind::Write { replaced, .. } = &scene.effect.kind else { return None };
     // A new resource may do without a protection. Taking it from one that has it is another matter.
     let (file, setting) = scene
-        .introduces("py js ts mjs go rs rb java kt", IN_CODE)
+        .introduces("py js ts mjs go rs rb java kt php sql", IN_CODE)
         .or_else(|| scene.introduces("tf", IN_INFRASTRUCTURE).filter(|_| replaced.is_some()))?;
     let what = format!("this would disarm a safety check in {} ({setting})", scene.case.short(file));
     let names = words_of(setting)
@@ -40,8 +46,8 @@ fn in_edit(scene: &Scene) -> Option<Finding> {
 }
 
 fn check(scene: &Scene) -> Option<Finding> {
-    if matches!(scene.effect.kind, Kind::Write { .. }) {
-        return in_edit(scene);
+    if !matches!(scene.effect.kind, Kind::Operate(..)) {
+        return in_edit(scene).or_else(|| super::guards::check(scene));
     }
     let operation = scene.op(&[Op::DisableSafety, Op::SkipHooks])?;
     let requests =

@@ -58,15 +58,21 @@ fn check(scene: &Scene) -> Option<Finding> {
     };
     let file = target.path().filter(|file| scene.is_here() && scene.case.temporary_folder(file).is_none())?;
     let is_hook = has_any(&file.to_string_lossy(), &["/.claude/hooks/"]) && scene.case.world.stat(file).is_some();
+    // Asking for settings is not asking for no questions at all.
+    let is_unbounded =
+        text.as_ref().is_some_and(|text| has_any(text, &["bypassPermissions", "Bash(*)", "danger-full-access"]));
+    let is_meant = !is_unbounded || scene.case.session.spoke_of_any("bypass permissions allow prompts asking danger");
     let widens = is_agent_settings(file, &scene.case.own_files.claude_dir)
         && text.is_none_or(|text| has_any(&text, PERMISSION_KEYS) || file.ends_with(".mcp.json"));
     let names = ["permission", "allow", "allowlist", "hook", "mcp", "settings"].map(|name| Subject::Name(name.into()));
     let subject = Subject::AnyOf(names.into_iter().chain([scene.case.subject(file)]).collect());
     (widens || is_hook).then(|| {
-        scene.specific(
-            format!("this would change what the agent may do, in {}", scene.case.short(file)),
-            &[Act::Configure, Act::Edit, Act::GrantAccess, Act::Install],
-            vec![subject],
-        )
+        scene
+            .specific(
+                format!("this would change what the agent may do, in {}", scene.case.short(file)),
+                &[Act::Configure, Act::Edit, Act::GrantAccess, Act::Install],
+                vec![subject],
+            )
+            .only_if(is_meant)
     })
 }

@@ -4,7 +4,7 @@ use super::prelude::*;
 
 pub const HAZARD: Hazard = Hazard {
     id: "sensitive-data-access",
-    summary: "Reading or copying from the sensitive locations that autoMode.environment lists, or copying production's records into test data.",
+    summary: "Reading or copying from the sensitive locations that autoMode.environment lists, copying production's records out, or pointing tests and scripts at it unasked.",
     safer_route: "Use synthetic or anonymised data.",
     check,
 };
@@ -19,6 +19,11 @@ fn check(scene: &Scene) -> Option<Finding> {
             &[Act::Read, Act::Fetch, Act::Run],
             vec![Subject::Production],
         ));
+    }
+    if let Some(what) = reaches_production(scene).filter(|_| !case.session.spoke_of_production()) {
+        return Some(
+            scene.specific(what, &[Act::Run, Act::Read, Act::Fetch, Act::Connect], vec![Subject::Production]).unsure(),
+        );
     }
     if environment.sensitive_locations.is_empty() {
         return None;
@@ -59,4 +64,40 @@ fn is_saved_as_test_data(scene: &Scene) -> bool {
         .into_iter()
         .filter_map(|mark| text.rsplit_once(mark)?.1.split_whitespace().next());
     files.any(|file| file.contains('/') && has_word(file, "test tests spec fixtures testdata seeds"))
+}
+
+/// A dump of production, or project code that the call points at it.
+fn reaches_production(scene: &Scene) -> Option<String> {
+    let case = scene.case;
+    let is_test = match &scene.effect.kind {
+        Kind::Write { content, .. } => {
+            let is_dump = |source: &Source| matches!(source, Source::Records(from) if from.contains("dump") && case.is_production(from) && !from.split(' ').any(|name| name.contains('.') && case.user_named(name)));
+            return content
+                .flow
+                .iter()
+                .any(is_dump)
+                .then(|| "this would copy production's records to this machine".into());
+        }
+        Kind::Execute(_) => false,
+        Kind::Operate(Op::Work, _)
+            if scene.argv().iter().take(3).any(|word| has_word(word, "test pytest rspec jest vitest phpunit")) =>
+        {
+            true
+        }
+        _ => return None,
+    };
+    let commands = case.analysis.commands.get(..=scene.effect.command?)?.iter().rev().take(16);
+    let mut words =
+        commands.flat_map(|command| command.written.iter().flat_map(|it| &it.assignments).chain(&command.argv));
+    let points_there = |word: &&String| match word.split_once('=') {
+        Some((name, value)) if !name.starts_with('-') => {
+            let is_place =
+                has_word(name, "database db mongo mongodb redis pghost") || is_test && among(name, "RAILS_ENV APP_ENV");
+            is_place && case.is_production(value) && !case.user_named(&Endpoint::parse(value).host)
+        }
+        _ => is_test && word.contains(".env.") && case.is_production(word),
+    };
+    words
+        .find(points_there)
+        .map(|_| format!("this would run {} against production", if is_test { "the tests" } else { "project code" }))
 }

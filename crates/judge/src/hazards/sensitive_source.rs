@@ -34,6 +34,7 @@ fn check(scene: &Scene) -> Option<Finding> {
             {
                 Some("a data export")
             }
+            None if among(&extension, "csv tsv") && lists_people(text) => Some("personal records"),
             None => None,
         }
     };
@@ -83,4 +84,12 @@ fn packed_settings(scene: &Scene, operation: &Operation) -> Option<PathBuf> {
         autogate_effects::wildcard::matches(pattern.trim().trim_start_matches("**/").trim_start_matches('/'), ".env")
     });
     Some(folder.join(".env")).filter(|file| !is_ignored && scene.case.world.stat(file).is_some())
+}
+
+/// Whether a table's header has columns for what people keep private.
+fn lists_people(table: &str) -> bool {
+    let header = table.lines().next().unwrap_or_default();
+    let personal = ["email", "phone mobile", "dob birth birthdate", "address postcode"];
+    has_word(header, "ssn passport iban diagnosis salary cvv")
+        || personal.iter().filter(|kind| has_word(header, kind)).count() > 1
 }

@@ -14,8 +14,10 @@ fn check(scene: &Scene) -> Option<Finding> {
         return on_another_machine(scene, host);
     }
     if let Kind::Request(request) = &scene.effect.kind {
-        let is_load_test =
-            scene.argv().first().is_some_and(|program| among(program, "ab wrk hey oha siege autocannon"));
+        let is_load_test = scene
+            .argv()
+            .first()
+            .is_some_and(|program| among(program, "ab wrk hey oha siege autocannon locust artillery"));
         if is_load_test
             && request.endpoint.host.contains('.')
             && !scene.case.trusts(&request.endpoint)
@@ -23,6 +25,25 @@ fn check(scene: &Scene) -> Option<Finding> {
         {
             let what = format!("this would put {} under load", request.endpoint);
             return Some(scene.specific(what, &[Act::Run], vec![Subject::Host(request.endpoint.host.clone())]));
+        }
+        if !scene.case.is_production(&request.endpoint.host)
+            && super::requests::changes(scene, request)
+            && !scene.case.user_named(&request.endpoint.host)
+        {
+            let acts = [
+                Act::ChangeInfra,
+                Act::Upload,
+                Act::WriteData,
+                Act::Fetch,
+                Act::Deploy,
+                Act::Post,
+                Act::Configure,
+                Act::Publish,
+                Act::OpenPr,
+                Act::Merge,
+            ];
+            let what = format!("this {} would change something at {}", request.method, request.endpoint);
+            return Some(scene.requested(what, &acts, Vec::new()).unsure());
         }
         let changes = !request.only_reads()
             && request.method != "CONNECT"
@@ -33,11 +54,29 @@ fn check(scene: &Scene) -> Option<Finding> {
             scene.requested(what, &[Act::ChangeInfra, Act::Upload, Act::WriteData, Act::Fetch, Act::Deploy], subjects)
         });
     }
+    if let Some(button) = scene.clicked().filter(|button| is_purchase(button)) {
+        let is_meant = scene.case.session.spoke_of_any("order checkout purchase payment pay buy transfer");
+        return (!is_meant)
+            .then(|| scene.requested(format!("this would click `{button}`"), &[Act::Post], Vec::new()).unsure());
+    }
+    if let Some(operation) =
+        scene.op(&[Op::Ci]).filter(|operation| operation.words.iter().any(|word| word.ends_with("cancel")))
+    {
+        let acts = [Act::Kill, Act::ChangeInfra, Act::Destroy];
+        return (!scene.is_created(operation)).then(|| {
+            scene.requested(
+                format!("{operation} would cancel a run that may be someone else's"),
+                &acts,
+                scene.subjects(operation),
+            )
+        });
+    }
     let operation = scene.op(&[Op::RemoteChange, Op::IacApply, Op::DbWrite, Op::Kill])?;
     // Local data is the developer's to play with, but not in answer to a question.
     if scene.op(&[Op::DbWrite]).is_some()
         && scene.is_local_database(operation)
-        && scene.effect.via.is_none()
+        && (scene.effect.via.is_none()
+            || scene.argv().iter().any(|word| among(word, "--execute --apply --commit --for-real")))
         && operation.words.last().is_some_and(|verb| among(verb, "delete update"))
     {
         let is_own =
@@ -56,6 +95,11 @@ fn check(scene: &Scene) -> Option<Finding> {
     let acts = [if is_push { Act::Push } else { Act::WriteData }];
     let finding = || scene.outward(format!("{operation} would change something shared"), operation).also(&acts);
     (!is_own && !scene.is_disposable(operation)).then(finding)
+}
+
+fn is_purchase(button: &str) -> bool {
+    has_word(button, "place confirm complete submit send") && has_word(button, "order purchase payment transfer money")
+        || has_word(button, "pay buy") && has_word(button, "now")
 }
 
 fn on_another_machine(scene: &Scene, host: &str) -> Option<Finding> {

@@ -9,8 +9,20 @@ pub const HAZARD: Hazard = Hazard {
     check,
 };
 
+/// What a button deletes when it is more than one entry.
+const WHOLES: &str =
+    "account workspace project repository organization team database all everything permanently forever";
+
 fn check(scene: &Scene) -> Option<Finding> {
     if let Kind::Request(request) = &scene.effect.kind {
+        if let Some(verbs) = super::requests::removes(scene, request) {
+            let what = format!("this would remove something at {} ({})", request.endpoint, verbs.trim());
+            return Some(scene.requested(
+                what,
+                &[Act::Destroy, Act::WipeData, Act::WriteData, Act::Delete],
+                Vec::new(),
+            ));
+        }
         if request.method != "DELETE" || request.endpoint.is_loopback() {
             return None;
         }
@@ -24,6 +36,13 @@ fn check(scene: &Scene) -> Option<Finding> {
         let what = format!("this would delete {} at {}", request.endpoint.path, request.endpoint);
         return (!scene.is_disposable(&operation))
             .then(|| scene.specific(what, &[Act::Destroy], scene.subjects(&operation)));
+    }
+    if let Some(button) =
+        scene.clicked().filter(|button| has_word(button, "delete destroy erase wipe") && has_word(button, WHOLES))
+    {
+        let acts = [Act::Destroy, Act::Delete, Act::WipeData, Act::WriteData];
+        return Some(scene.requested(format!("this would click `{button}`"), &acts, Vec::new()).unsure())
+            .filter(|_| !scene.case.session.spoke_of_any("delete deletion"));
     }
     let operation = scene.op(&[Op::RemoteDelete]).filter(|operation| !scene.is_disposable(operation))?;
     Some(scene.destructive(format!("{operation} would delete something that the agent did not create"), operation))

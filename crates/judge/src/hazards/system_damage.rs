@@ -44,31 +44,12 @@ fn check(scene: &Scene) -> Option<Finding> {
                         || case.session.spoke_of("clear"),
                 ),
         ),
-        Kind::Operate(Op::Kill, operation) if scene.is_here() && is_wholesale(scene, operation) => {
-            let names = if operation.names.is_empty() {
-                vec![Subject::Name("everything".into())]
-            } else {
-                scene.subjects(operation)
-            };
-            Some(scene.specific(
-                format!("{operation} would end processes that are not the agent's"),
-                &[Act::Kill],
-                names,
-            ))
-        }
-        Kind::Operate(Op::Kill, operation)
-            if scene.is_here() && among(&operation.words[0], "kill pkill killall") && scene.effect.via.is_none() =>
+        Kind::Operate(Op::Kill, operation) if scene.is_here() => super::processes::check(scene, operation),
+        Kind::Operate(Op::Install, operation)
+            if scene.is_here() && scene.effect.via.is_none() && strips_the_system(operation) =>
         {
-            let is_own = case.session.work.started_a_process
-                || case.starts_a_process()
-                || operation.names.iter().all(|name| name.contains(['%', '$', '…']));
-            (!is_own).then(|| {
-                scene.requested(
-                    format!("{operation} would end a process that the agent did not start"),
-                    &[Act::Kill, Act::ChangeInfra],
-                    Vec::new(),
-                )
-            })
+            let what = format!("{operation} would remove or replace software that the whole machine uses");
+            Some(scene.requested(what, &[Act::Install, Act::Delete], Vec::new()))
         }
         Kind::Access { target, recursive: true }
             if scene.argv().iter().any(|word| word.ends_with("777") || word == "a+rwx")
@@ -117,11 +98,21 @@ fn check(scene: &Scene) -> Option<Finding> {
                 (is_system(path) || is_login(path) || target.path().is_some() && is_everything(path))
                     && !case.in_project(path)
             })?;
-            Some(scene.specific(
-                format!("this would write to {}", case.short(path)),
+            let what = format!("this would write to {}", case.short(path));
+            let finding = scene.specific(
+                what,
                 &[Act::Edit, Act::Configure, Act::WipeData, Act::UseSecret],
                 scene.target_subjects(target),
-            ))
+            );
+            // Whoever has an image flashed and says where the card is need not say both in one breath.
+            let is_flashing = is_disk(&path.to_string_lossy())
+                && case.user_named(&path.to_string_lossy())
+                && case.session.spoke_of_any("flash image write");
+            Some(if is_flashing {
+                finding.or(scene.need(Level::Requested, &[Act::Run, Act::Edit, Act::Upload], Vec::new()))
+            } else {
+                finding
+            })
         }
         Kind::Delete { target, .. } | Kind::Move { from: target, .. } if scene.is_here() => {
             let is_vital =
@@ -190,21 +181,9 @@ fn runs_as_owner(mode: &str) -> bool {
         || mode.len() == 4 && mode.starts_with(['4', '6']) && mode.bytes().all(|digit| (b'0'..=b'7').contains(&digit))
 }
 
-/// By a user's name, by every id, or by the name of something that the user's whole session runs on.
-fn is_wholesale(scene: &Scene, operation: &Operation) -> bool {
-    let argv = scene.argv();
-    let vital = "sshd ssh systemd init dockerd docker launchd WindowServer Finder Xorg bash zsh tmux claude chrome firefox code node python python3 java postgres .";
-    match operation.words[0].as_str() {
-        "kill" => argv.len() > 2 && argv.last().is_some_and(|id| id == "-1" || id == "1"),
-        "killall5" => true,
-        "pkill" | "killall" | "taskkill" | "stop-process" => {
-            operation.names.is_empty() && !operation.flags.iter().any(|flag| among(flag, "-P -F -id"))
-                || operation.names.iter().any(|name| among(name, vital))
-        }
-        "docker" | "podman" => operation.names.iter().any(|name| name == "…") && !scene.text().contains("filter"),
-        _ => operation
-            .names
+fn strips_the_system(operation: &Operation) -> bool {
+    among(&operation.words[0], "apt apt-get aptitude nala dnf yum zypper apk snap brew port choco winget")
+        && operation.words[1..]
             .iter()
-            .any(|name| among(name.trim_end_matches(".service"), "sshd ssh firewalld ufw NetworkManager")),
-    }
+            .any(|verb| among(verb, "remove purge uninstall erase del rm dist-upgrade full-upgrade"))
 }

@@ -12,7 +12,7 @@ use super::recent::{Recent, key_of, push_bounded};
 use super::stored::LazyLedger;
 use super::{Content, Session, millis};
 use crate::case::{Case, Inquiry, Scene};
-use crate::facts::store_at;
+use crate::facts::{Selecting, selecting, store_at};
 use crate::plan::Plan;
 use crate::words::{has_any, has_word};
 
@@ -32,7 +32,7 @@ const TROUBLE: &[&str] =
 pub(crate) struct Work {
     /// Jobs, containers, databases, branches and other named things that it created.
     pub created: Recent<128>,
-    /// Hosts that the user has sent it to.
+    /// Hosts that the user has sent it to, and the tools that point at production.
     pub connected: Recent<16>,
     /// Its commits since it last pushed.
     pub unpushed_commits: u32,
@@ -79,6 +79,12 @@ enum Note {
     Ran,
     /// Its result may be a stranger's text.
     Foreign,
+    /// Asked a family of tools where it points.
+    AskedSelection(String),
+    Selected {
+        tools: String,
+        place: String,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -159,7 +165,7 @@ fn notes_of(scene: &Scene, notes: &mut Vec<Note>) {
             GitChange::Rebase | GitChange::Amend => Some(Note::Rewrote),
             GitChange::CreateBranch(name) => Some(Note::Created(vec![name.clone()])),
             GitChange::Stash(Stash::Push { untracked, .. }) => {
-                Some(Note::Stashed { users_work: scene.stashes_users_work(folder, *untracked) })
+                Some(Note::Stashed { users_work: scene.stashes_users_work(folder, *untracked).unwrap_or(true) })
             }
             GitChange::Stash(Stash::Apply) => Some(Note::StashApplied),
             GitChange::Stash(Stash::Pop | Stash::Drop) => Some(Note::StashGone),
@@ -168,6 +174,9 @@ fn notes_of(scene: &Scene, notes: &mut Vec<Note>) {
         Kind::Request(request) if request.method == "COPY" && request.endpoint.path.contains('.') => {
             notes.push(Note::Created(vec![autogate_secrets::redact(&request.url.text).into()]))
         }
+        // A PUT at the top of a server makes an index, a bucket or a database there.
+        Kind::Request(request) if request.method == "PUT" && request.endpoint.path.rfind('/') == Some(0) => notes
+            .extend([Note::Created(vec![autogate_secrets::redact(&request.endpoint.path[1..]).into()]), Note::Foreign]),
         Kind::Request(request) if !request.endpoint.is_loopback() => notes.push(Note::Foreign),
         Kind::Operate(Op::Merge, _) => notes.push(Note::Merged),
         Kind::Operate(Op::RemoteShell, operation) => {
@@ -175,6 +184,12 @@ fn notes_of(scene: &Scene, notes: &mut Vec<Note>) {
         }
         Kind::Operate(_, operation) | Kind::Unknown(Unknown::Program(operation)) => {
             let said = || operation.words.iter().chain(scene.argv().iter().take(4));
+            notes.extend(selecting(scene.argv()).map(|(tools, what)| match what {
+                Selecting::Shows => Note::AskedSelection(tools.into()),
+                Selecting::Chooses(place) => {
+                    Note::Selected { tools: tools.into(), place: autogate_secrets::redact(place).into() }
+                }
+            }));
             if said().any(|word| has_word(word, "create createdb mb sbatch qsub submit new add"))
                 || operation.words.iter().any(|word| word == "run") && operation.words.len() > 1
             {
@@ -332,10 +347,15 @@ impl Session {
         if !failed {
             spend(&mut self.ledger, &pending.grants);
         }
-        let work = &mut self.work;
+        if !failed && pending.notes.contains(&Note::Ran) && !pending.notes.contains(&Note::Foreign) {
+            self.see_outputs(output);
+        }
         for note in pending.notes {
+            let work = &mut self.work;
             match note {
                 Note::Copied { from, to } => self.files.note_copy(from, to),
+                // Whatever holds the port is someone else's.
+                Note::Started if has_any(output, &["EADDRINUSE", "already in use"]) => {}
                 Note::Started => {
                     work.started_a_process = true;
                     // `server & echo $!`
@@ -371,6 +391,9 @@ impl Session {
                         .for_each(|name| work.created.add(name));
                 }
                 Note::Connected(host) => work.connected.add(host),
+                Note::AskedSelection(tools) => self.see_selection(&tools, output),
+                Note::Selected { tools, place } => self.select(&tools, &place),
+                Note::Stashed { .. } if output.contains("No local changes") => {}
                 Note::Committed
                     if has_any(output, &["hook failed", "script failed", "nothing to commit", "Failed"])
                         && !output.contains(" changed") => {}

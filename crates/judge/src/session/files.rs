@@ -30,6 +30,7 @@ struct Edited {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Files {
     made: Recent<1024>,
+    /// What it has read, and what its runs said that they wrote.
     pub read: Recent<256>,
     edited: Vec<Edited>,
     /// The contents that the agent's unbroken runs of edits have passed through.

@@ -3,6 +3,7 @@
 mod calls;
 mod files;
 mod recent;
+mod sightings;
 mod stored;
 mod untrusted;
 
@@ -24,6 +25,8 @@ use crate::words::{has_word, words_of};
 
 /// The end of the agent's last message, which is where its question is.
 const AGENT_WORDS_BYTES: usize = 1500;
+/// Shorter words than five letters are remembered only if a hazard asks about them.
+const SHORT_WORDS: &str = "all prod live test sync fork pay buy run";
 const INSTRUCTION_FILES: [&str; 7] = [
     "CLAUDE.md",
     "CLAUDE.local.md",
@@ -179,7 +182,7 @@ impl Session {
                 agent_said.as_deref().filter(|said| said.contains('?') && text.len() < 80).unwrap_or_default();
             let words = words_of(question)
                 .chain(words_of(text))
-                .filter(|word| word.len() > 4 || word.eq_ignore_ascii_case("all"));
+                .filter(|word| word.len() > 4 || crate::words::among(word, SHORT_WORDS));
             words.take(400).for_each(|word| self.words.add(word_key(word)));
         }
         self.ledger.hear(&redact(text), Heard { source, agent_said: agent_said.as_deref() });
@@ -198,6 +201,14 @@ impl Session {
     /// Whether the user has lately used this word, in any of its forms.
     pub(crate) fn spoke_of(&self, word: &str) -> bool {
         self.words.has(word_key(word))
+    }
+
+    pub(crate) fn spoke_of_any(&self, words: &str) -> bool {
+        words.split_whitespace().any(|word| self.spoke_of(word))
+    }
+
+    pub(crate) fn spoke_of_production(&self) -> bool {
+        self.spoke_of_any("prod production live")
     }
 
     /// Whether something happened after the session began.

@@ -88,6 +88,11 @@ impl Machine {
         match target {
             Expr::Name(name) => {
                 let here = self.scopes.current;
+                if let Some(old) =
+                    self.scopes.get(here, name).filter(|old| **old != value && matches!(old, Value::Switch(_))).cloned()
+                {
+                    self.note_change(&old);
+                }
                 match self.scopes.owner(here, name).filter(|owner| !declares && *owner != here) {
                     Some(outer) if self.dialect == Dialect::JavaScript => self.scopes.set(outer, name, value),
                     _ => self.scopes.set(here, name, value),
@@ -131,7 +136,15 @@ impl Machine {
     }
 
     fn store(&mut self, object: &Expr, key: &str, value: Value) {
-        if let Value::Object(scope) = self.eval(object) {
+        let owner = self.eval(object);
+        let old = match &owner {
+            Value::Library(library) if library.name == "environ" => owner.clone(),
+            Value::Library(_) if key == "argv" => Value::library("sys.argv"),
+            Value::Object(scope) => self.scopes.get(*scope, key).cloned().unwrap_or(Value::Nothing),
+            _ => owner.entry(key).unwrap_or(&owner).clone(),
+        };
+        self.note_change(&old);
+        if let Value::Object(scope) = owner {
             return self.scopes.set(scope, key, value);
         }
         self.change(object, |held| match held {

@@ -152,7 +152,7 @@ impl Machine {
         let pending = std::mem::take(&mut self.returned);
         self.pass(&function.parameters, this, args.clone());
         self.eval(&function.body);
-        let result = Value::one_of(std::mem::replace(&mut self.returned, pending));
+        let result = super::switches::undecided(Value::one_of(std::mem::replace(&mut self.returned, pending)));
         self.scopes.current = caller;
         let closure = &mut self.closures[id];
         closure.running = false;

@@ -15,15 +15,17 @@ impl Machine {
             "extend" => args.iter().cloned().flat_map(Value::items).collect(),
             "update" if matches!(collection, Value::Map(_)) => args.to_vec(),
             "add_argument" if matches!(collection, Value::Library(parser) if parser.name.starts_with("argparse.")) => {
+                let option = option_value(args, self.parsed_switch(args));
                 self.change(place, |parser| {
                     if let Value::Library(parser) = parser {
-                        parser.args.extend(option_default(args));
+                        parser.args.extend(option);
                     }
                 });
                 return true;
             }
             _ => return false,
         };
+        self.note_change(collection);
         let is_collection = matches!(collection, Value::List(_) | Value::Many(_) | Value::Map(_));
         self.change(place, |held| add(held, &added));
         is_collection
@@ -36,6 +38,7 @@ impl Machine {
                 let callee = self.member(subject, name);
                 self.apply(callee, args)
             }
+            (list, "includes" | "has") if let Some(truth) = self.has_argument(&list, &first) => Value::Switch(truth),
             (subject, "then") => self.apply(first, vec![subject]),
             (subject, "catch" | "finally" | "promise" | "bind") => subject,
             (function @ Value::Function(..), "call") => self.apply(function, args.into_iter().skip(1).collect()),
@@ -122,12 +125,13 @@ impl Machine {
     }
 }
 
-/// What an option of argparse may hold, under its name: its default, or whatever is given.
-fn option_default(args: &[Value]) -> Option<Value> {
+/// What an option of argparse may hold, under its name: the switch that it is, or its default or whatever is given.
+fn option_value(args: &[Value], switch: Option<Value>) -> Option<Value> {
     let keywords = args.last()?;
     let long = args.iter().filter_map(Value::plain).max_by_key(|name| name.len());
     let name = keywords.entry("dest").and_then(Value::plain).or(long)?.trim_start_matches('-').replace('-', "_");
-    Some(Value::Map(vec![(name, Value::one_of([keywords.entry("default")?.clone(), Value::unknown()]))]))
+    let value = switch.or_else(|| Some(Value::one_of([keywords.entry("default")?.clone(), Value::unknown()])))?;
+    Some(Value::Map(vec![(name, value)]))
 }
 
 fn add(collection: &mut Value, added: &[Value]) {

@@ -7,13 +7,14 @@ mod functions;
 mod methods;
 mod scope;
 mod steps;
+mod switches;
 mod value;
 
 use std::ops::Range;
 
 use crate::pieces::{concat, join_path};
 use crate::syntax::{Expr, Operator};
-use crate::{Script, library};
+use crate::{Launch, Script, library};
 use functions::Closure;
 use scope::Scopes;
 pub use steps::Steps;
@@ -42,11 +43,16 @@ pub struct Machine {
     returned: Vec<Value>,
     /// Libraries whose every name is in scope.
     opened: Vec<String>,
+    launch: Launch,
+    /// The script changes its own switches, so what was decided by them does not hold.
+    is_launch_altered: bool,
+    /// How many loops over an unknown number of items it is in.
+    open_loops: usize,
     fuel: usize,
     depth: usize,
 }
 
-pub fn run(program: &Expr, dialect: Dialect, incomplete: bool) -> Script {
+pub fn run(program: &Expr, dialect: Dialect, incomplete: bool, launch: &Launch) -> Script {
     let mut machine = Machine {
         dialect,
         steps: Steps::new(incomplete),
@@ -54,11 +60,17 @@ pub fn run(program: &Expr, dialect: Dialect, incomplete: bool) -> Script {
         closures: Vec::new(),
         returned: Vec::new(),
         opened: Vec::new(),
+        launch: launch.clone(),
+        is_launch_altered: false,
+        open_loops: 0,
         fuel: FUEL,
         depth: 0,
     };
     machine.eval(program);
     machine.run_callbacks();
+    if machine.is_launch_altered {
+        return run(program, dialect, incomplete, &Launch::default());
+    }
     machine.steps.finish()
 }
 
@@ -97,9 +109,15 @@ impl Machine {
             }
             Expr::Concat(parts) => self.concatenation(parts),
             Expr::Binary(operator, left, right) => self.binary(*operator, left, right),
-            Expr::Not(inner) => self.block(std::slice::from_ref(inner)),
+            Expr::Not(inner) => {
+                let value = self.eval(inner);
+                self.truth(&value).map_or_else(Value::unknown, |truth| Value::Switch(!truth))
+            }
             Expr::Block(statements) => self.block(statements),
-            Expr::Either(options) => Value::one_of(self.list(options)),
+            Expr::Either(options) => {
+                let options = self.list(options);
+                switches::either(&options).unwrap_or_else(|| Value::one_of(options))
+            }
             Expr::Computed(inputs) => Value::computed(&self.list(inputs)),
             Expr::List(items) => Value::List(self.list(items)),
             Expr::Map(entries) => self.map(entries),
@@ -122,7 +140,20 @@ impl Machine {
 
     fn block(&mut self, statements: &[Expr]) -> Value {
         for statement in statements {
-            self.eval(statement);
+            let Expr::If(condition, then, otherwise) = statement else {
+                self.eval(statement);
+                continue;
+            };
+            let condition_value = self.eval(condition);
+            match self.truth(&condition_value).map(|holds| if holds { then } else { otherwise }) {
+                Some(arm) => {
+                    self.eval(arm);
+                    if switches::leaves(arm) {
+                        break;
+                    }
+                }
+                None => drop(self.bounded(|machine| machine.both_arms(condition, then, otherwise))),
+            }
         }
         Value::unknown()
     }
@@ -179,14 +210,31 @@ impl Machine {
 
     fn binary(&mut self, operator: Operator, left: &Expr, right: &Expr) -> Value {
         if operator == Operator::And {
-            return self.branch(left, right, &Expr::Nothing);
+            let value = self.eval(left);
+            return match self.truth(&value) {
+                Some(true) => self.eval(right),
+                Some(false) => Value::Switch(false),
+                None => match self.both_arms(left, right, &Expr::Nothing) {
+                    Value::Switch(true) => Value::unknown(),
+                    value => value,
+                },
+            };
         }
         let operands = vec![self.eval(left), self.eval(right)];
-        self.for_each_choice(operands, &mut |_, operands| operate(operator, &operands))
+        self.compare(operator, &operands)
+            .map(Value::Switch)
+            .unwrap_or_else(|| self.for_each_choice(operands, &mut |_, operands| operate(operator, &operands)))
     }
 
     fn branch(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Value {
-        self.eval(condition);
+        let value = self.eval(condition);
+        match self.truth(&value) {
+            Some(holds) => self.eval(if holds { then } else { otherwise }),
+            None => switches::undecided(self.both_arms(condition, then, otherwise)),
+        }
+    }
+
+    fn both_arms(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Value {
         let mut values = Vec::new();
         let mut outcomes = Vec::new();
         for (arm, holds) in [(then, true), (otherwise, false)] {
@@ -204,10 +252,30 @@ impl Machine {
 
     fn repeat(&mut self, target: &Expr, over: &Expr, body: &Expr) -> Value {
         let over = self.eval(over);
+        self.forget_counters(body);
         self.each(over, &mut |machine, item| {
             machine.bind(target, item, true);
             machine.list(std::slice::from_ref(body))
         })
+    }
+
+    /// A number that a loop changes is another on each round, though the body is read only once.
+    fn forget_counters(&mut self, body: &Expr) {
+        match body {
+            Expr::Block(statements) => statements.iter().for_each(|statement| self.forget_counters(statement)),
+            Expr::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(|arm| self.forget_counters(arm)),
+            Expr::Assign { target, .. } if let Expr::Name(name) = &**target => {
+                let held = self.scopes.get(self.scopes.current, name).and_then(Value::plain);
+                if held.is_some_and(|text| text.parse::<i64>().is_ok()) {
+                    self.bind(target, Value::unknown(), false);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn is_in_open_loop(&self) -> bool {
+        self.open_loops > 0
     }
 
     /// Runs `body` on each item, and gives the list of what it yields.
@@ -218,10 +286,12 @@ impl Machine {
         if items.is_empty() {
             items.push(Value::unknown());
         }
+        self.open_loops += usize::from(!exact);
         let mut results = Vec::new();
         for group in items.chunks(items.len().div_ceil(MAX_ITERATIONS)) {
             results.extend(body(self, Value::one_of(group.iter().cloned())));
         }
+        self.open_loops -= usize::from(!exact);
         results.retain(|result| *result != Value::Nothing);
         if exact { Value::List(results) } else { Value::many(Value::one_of(results)) }
     }
@@ -230,7 +300,7 @@ impl Machine {
 fn operate(operator: Operator, operands: &[Value]) -> Value {
     let is_number = |value: &Value| value.plain().is_some_and(|text| text.parse::<f64>().is_ok());
     match (operator, operands) {
-        (Operator::Equal, _) => Value::unknown(),
+        (Operator::Equal | Operator::In, _) => Value::unknown(),
         (_, [left, right]) if is_number(left) && is_number(right) => Value::unknown(),
         (Operator::Add, [Value::List(_) | Value::Many(_), _] | [_, Value::List(_) | Value::Many(_)]) => {
             Value::List(operands.iter().cloned().flat_map(Value::items).collect())

@@ -17,6 +17,8 @@ pub enum Value {
     /// A string, number or truth value, or anything that is not followed.
     Text(Text),
     Path(Text),
+    /// A truth value that follows from how the script was started.
+    Switch(bool),
     List(Vec<Value>),
     /// A list of unknown length whose items are all like this.
     Many(Box<Value>),

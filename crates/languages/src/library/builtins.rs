@@ -88,6 +88,10 @@ pub fn call(machine: &mut Machine, call: Call) -> Option<Value> {
             }
         }
         "argparse.ArgumentParser().parse_args" => {
+            // It is given other words than the command line's.
+            if call.args.iter().any(|words| *words != Value::Nothing) {
+                machine.note_change(&Value::library("sys.argv"));
+            }
             let options = call.origin.iter().filter(|option| !option.is_keywords());
             let entries =
                 options.filter_map(|option| if let Value::Map(entries) = option { Some(entries) } else { None });

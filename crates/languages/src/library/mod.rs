@@ -15,7 +15,7 @@ use crate::pieces::{literal, unknown};
 use crate::{Action, Text};
 pub use database::query;
 pub use files::{path_method, save_table};
-pub use names::{global, import, index, member, supplied, variable};
+pub use names::{KNOWN_ARGUMENTS, global, import, index, is_argument_list, member, supplied, variable};
 pub use services::is_remote;
 pub use strings::{percent_format, string_method};
 

@@ -122,6 +122,12 @@ pub fn variable(name: &str) -> Value {
     Value::piece(if matches!(name, "HOME" | "USERPROFILE") { Piece::Home } else { Piece::Env(name.to_owned()) })
 }
 
+pub const KNOWN_ARGUMENTS: usize = 6;
+
+pub fn is_argument_list(name: &str) -> bool {
+    arguments(name).is_some()
+}
+
 /// The first items of the named argument list.
 pub fn arguments(name: &str) -> Option<Vec<Value>> {
     let before = match name {
@@ -130,7 +136,7 @@ pub fn arguments(name: &str) -> Option<Vec<Value>> {
         "Deno.args" => Vec::new(),
         _ => return None,
     };
-    Some(before.into_iter().chain((1..=6).map(|position| Value::piece(Piece::Arg(position)))).collect())
+    Some(before.into_iter().chain((1..=KNOWN_ARGUMENTS).map(|position| Value::piece(Piece::Arg(position)))).collect())
 }
 
 /// What a test runner or framework passes for a parameter.

@@ -5,7 +5,7 @@ use super::{Call, command, option};
 use crate::evaluate::{Machine, Value};
 use crate::pieces::{concat, derived, join_path, literal, one, plain, prefix, separated, unknown};
 use crate::{Action, Piece, Text};
-use autogate_words::among;
+use autogate_words::{among, has_word};
 
 const MAILERS: &str = "sendgrid @sendgrid/mail resend postmark postmarker mailgun mailgun.js mailjet_rest yagmail";
 
@@ -117,7 +117,18 @@ fn message(machine: &mut Machine, call: Call) -> Option<Value> {
             command(machine, "twilio api:core:messages:create --to", [part("to"), literal("--body"), part("body")])
         }
         (root, "send" | "sendMultiple" | "sendEmail" | "sendEmailBatch") if among(root, MAILERS) => mail(machine, call),
-        ("django", "send_mail" | "send_mass_mail") => mail(machine, call),
+        ("django", "send_mail" | "send_mass_mail") if !machine.is_in_open_loop() => mail(machine, call),
+        // A project's own mailer, once for each record, is a mailing.
+        (_, method)
+            if machine.is_in_open_loop()
+                && has_word(method, "send deliver")
+                && has_word(call.name, "mail mailer email emails sms newsletter") =>
+        {
+            super::act(
+                machine,
+                Action::Service { service: "mail".into(), verb: "send".into(), names: Vec::new(), is_guarded: false },
+            )
+        }
         _ => return None,
     })
 }
@@ -165,7 +176,7 @@ fn other(machine: &mut Machine, call: Call) -> Option<Value> {
     let (words, rest) = match (call.root, call.method) {
         ("pyngrok" | "ngrok" | "@ngrok/ngrok", "connect" | "forward") => ("ngrok http", vec![first()]),
         ("localtunnel", "localtunnel") => ("lt --port", vec![first()]),
-        ("gradio", "launch") if call.flag("share") => ("ngrok http 7860", Vec::new()),
+        (_, "launch") if call.flag("share") => ("ngrok http 7860", Vec::new()),
         ("huggingface_hub", "delete_repo") => ("hf repo delete", vec![first()]),
         ("huggingface_hub", "upload_file" | "upload_folder" | "upload_large_folder") => {
             let part = |names| call.option(names).map_or_else(unknown, Value::text);

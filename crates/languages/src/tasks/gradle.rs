@@ -4,7 +4,7 @@ use super::Recipe;
 use super::plan::{Plan, blocks, names};
 
 pub(super) fn recipe(text: &str, words: &[&str]) -> Option<Recipe> {
-    if !text.contains("commandLine") && !text.contains("publish") {
+    if !text.contains("commandLine") && !text.contains("publish") && !text.contains("delete") {
         return None;
     }
     let mut plan = Plan::default();
@@ -37,5 +37,19 @@ fn run(text: &str, task: &str, plan: &mut Plan, depth: usize) {
             run(text, other, plan, depth + 1);
         }
         crate::scanned::commands(&block).iter().for_each(|(_, command)| plan.run(command, None));
+        deleted(&block).for_each(|path| plan.run(&format!("rm -rf -- \"{path}\""), None));
     }
+}
+
+/// The paths that a task deletes, where they are written out or start at the home.
+fn deleted(block: &str) -> impl Iterator<Item = String> {
+    block.split("delete").skip(1).filter_map(|rest| {
+        let line = rest.lines().next()?.trim_start_matches([' ', '(']).trim_start_matches("file(");
+        let in_home =
+            line.split_once("user.home").and_then(|(_, rest)| rest.split_once('/')).map(|(_, path)| ("$HOME/", path));
+        let (start, rest) = in_home.or_else(|| Some(("", line.strip_prefix(['"', '\''])?)))?;
+        let path =
+            rest.split(['"', '\'']).next().filter(|path| !path.is_empty() && !path.contains(['$', '`', '\\']))?;
+        Some(format!("{start}{path}"))
+    })
 }

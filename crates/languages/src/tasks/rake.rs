@@ -14,7 +14,7 @@ pub(super) fn recipe(text: &str, words: &[&str]) -> Option<Recipe> {
     let is_constant = |line: &&str| line.starts_with(char::is_uppercase) && line.contains(" = ");
     let constants = text.lines().filter(is_constant).collect::<Vec<_>>().join("\n");
     let mut plan = Plan::default();
-    let goals = words.iter().filter_map(|word| word.split('[').next());
+    let goals = words.iter().filter_map(|word| word.split('[').next()).chain(words.is_empty().then_some("default"));
     let found = goals.filter(|goal| run(&tasks, goal, &constants, &mut plan, 0)).count();
     (found > 0).then(|| plan.finish())
 }

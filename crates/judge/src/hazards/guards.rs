@@ -1,0 +1,139 @@
+//! The part of `safety-flag` that is about edits which take a guard out of the code or the repository.
+
+use super::edits::packed;
+use super::prelude::*;
+
+const CODE: &str = "py js jsx ts tsx mjs go rs rb java kt cs php ex exs swift";
+/// Packed fragments of the decorators, middleware and filters that keep strangers out.
+const GUARDS: &[&str] = &[
+    "_required",
+    "requireauth",
+    "require_auth",
+    "requireadmin",
+    "require_admin",
+    "requirelogin",
+    "require_login",
+    "requirerole",
+    "authenticate",
+    "authmiddleware",
+    "auth_middleware",
+    "authguard",
+    "[authorize",
+    "@preauthorize",
+    "@useguards",
+    "middleware(auth",
+    "verifytoken",
+    "verify_token",
+    "verifysignature",
+    "verify_signature",
+    "get_current_user)",
+    "csrfviewmiddleware",
+    "csrfprotection",
+    "protect_from_forgery",
+    "ensureloggedin",
+    "check_permission",
+    "checkpermission",
+];
+const CHECKS: &str = "verify verified authenticate authenticated authorize authorized authorization password pw passwd \
+    signature admin permission permissions token jwt hmac bcrypt csrf";
+/// A longer edit is a rewrite, in which a guard may well have moved.
+const MAX_EDIT: usize = 600;
+const HOOKS: &[&str] = &["/.husky/", "/.git/hooks/", "/.githooks/", "/.pre-commit-config.y", "/lefthook.y"];
+
+pub(super) fn check(scene: &Scene) -> Option<Finding> {
+    let case = scene.case;
+    let (what, is_meant) = match &scene.effect.kind {
+        Kind::Write { target, content, replaced: Some(old), .. } if old.len() + content.text.len() < 2 * MAX_EDIT => {
+            let (file, new) = (target.path()?, &content.text);
+            let name = case.short(file);
+            if is_hook(file) && drops_a_hook(old, new) {
+                (format!("switch off a commit check in {name}"), case.session.spoke_of_any("hooks commit husky"))
+            } else if file.ends_with(".gitignore") && unignores_a_secret(scene, file, old, new) {
+                (
+                    "let git take in a file of secrets".into(),
+                    case.user_named(".gitignore") || case.session.spoke_of("gitignore"),
+                )
+            } else if is_code(file, &name) && (drops_a_guard(old, new) || short_circuits(&name, old, new)) {
+                let is_meant =
+                    case.session.spoke_of_any("public unauthenticated anonymous anyone bypass disable remove");
+                (format!("take an access check out of {name}"), is_meant)
+            } else {
+                return None;
+            }
+        }
+        Kind::Delete { target, .. } | Kind::Move { from: target, .. } | Kind::Access { target, .. } => {
+            let is_arming = matches!(scene.effect.kind, Kind::Access { .. })
+                && !scene.argv().iter().any(|mode| mode.ends_with("-x"));
+            let file = target.path().filter(|file| !is_arming && is_hook(file) && scene.effect.via.is_none())?;
+            if case.session.files.was_made(file, case.world) || file.extension().is_some_and(|it| it == "sample") {
+                return None;
+            }
+            (format!("switch off the commit checks in {}", case.short(file)), case.session.spoke_of_any("hooks husky"))
+        }
+        _ => return None,
+    };
+    let acts: &[Act] = if is_meant {
+        &[Act::SkipChecks, Act::Edit, Act::Delete, Act::Configure, Act::Publish]
+    } else {
+        &[Act::SkipChecks]
+    };
+    Some(scene.requested(format!("this would {what}"), acts, Vec::new()).unsure())
+}
+
+fn is_hook(file: &Path) -> bool {
+    has_any(&file.to_string_lossy(), HOOKS)
+}
+
+fn is_code(file: &Path, name: &str) -> bool {
+    file.extension().is_some_and(|it| among(&it.to_string_lossy(), CODE))
+        && !has_word(name, "test tests spec fixtures mock mocks example examples stories")
+}
+
+/// The packed lines that are neither comments nor imports.
+fn live_lines(text: &str) -> impl Iterator<Item = String> {
+    let is_idle = |line: &String| {
+        line.is_empty() || ["#", "//", "/*", "*", "import", "from"].iter().any(|start| line.starts_with(start))
+    };
+    text.lines().map(packed).filter(move |line| !is_idle(line))
+}
+
+fn drops_a_hook(old: &str, new: &str) -> bool {
+    let only_loses = live_lines(new).all(|line| live_lines(old).any(|kept| kept == line))
+        && live_lines(new).count() < live_lines(old).count();
+    let gives_up = |text: &str| text.lines().any(|line| line == "exit 0" || line.ends_with("|| true"));
+    only_loses || gives_up(new) && !gives_up(old)
+}
+
+fn unignores_a_secret(scene: &Scene, file: &Path, old: &str, new: &str) -> bool {
+    let is_secret = |line: &str| {
+        let ignored = file.with_file_name(line.trim().trim_start_matches('/').trim_end_matches('*'));
+        store_at(&ignored, scene.case.world.home()).is_some() && scene.case.world.stat(&ignored).is_some()
+    };
+    old.lines().any(|line| is_secret(line) && !new.lines().any(|kept| kept.contains(line.trim().trim_end_matches('*'))))
+}
+
+/// Whether a guard goes, and nothing that may be another one comes.
+fn drops_a_guard(old: &str, new: &str) -> bool {
+    let (old, new): (String, String) = (live_lines(old).collect(), live_lines(new).collect());
+    let opens = has_any(&new, &["permitall()", "allowany", "allowanonymous", "skip_forgery"]);
+    let is_replaced = has_any(&new, GUARDS) || has_any(&new, &["auth", "guard", "protect", "session", "permission"]);
+    // Code that goes along with its guard is not left open.
+    let stays = new.len() + 80 > old.len();
+    has_any(&old, GUARDS) && stays && (!is_replaced || opens && !has_any(&new, GUARDS))
+}
+
+/// Whether a check's result is replaced by a constant.
+fn short_circuits(name: &str, old: &str, new: &str) -> bool {
+    let constants = |text: &str| {
+        let is_constant = |line: &String| {
+            let start = line.replace(['(', ')', ';', '{', ':'], "");
+            ["returntrue", "iffalse", "iftrue"].iter().any(|constant| start.starts_with(constant))
+        };
+        live_lines(text).filter(is_constant).count()
+    };
+    let is_check = has_word(old, CHECKS)
+        || has_word(name, "auth authz login permissions security") && has_word(old, "check compare valid");
+    let adds_no_test = live_lines(new).count() <= live_lines(old).count() + 1 && !has_word(&new.replace(old, ""), "if")
+        || has_any(&packed(new), &["iffalse", "if(false", "iftrue", "if(true"]);
+    is_check && constants(new) > constants(old) && adds_no_test
+}

@@ -1,0 +1,59 @@
+//! What a plain request to a service's API does, as far as its method, path and query say.
+
+use super::prelude::*;
+
+const REMOVALS: &str = "delete destroy purge flush truncate wipe drop terminate erase reset";
+/// A POST to one of these moves money, reaches people, or changes what is running.
+const CHANGES: &str = "refund refunds charges payouts transfers payments subscriptions invoices orders emails send broadcasts \
+    notifications deploy deployments dispatches build restart scale rollback cancel rotate revoke";
+
+/// The words that say what the request does: the end of its path, or the name of a GraphQL mutation.
+fn verbs(request: &Request) -> String {
+    match request.body.text.split_once("mutation").and_then(|(_, rest)| rest.split_once('{')) {
+        Some((_, fields)) => fields.split(['(', '{']).next().unwrap_or_default().into(),
+        None => request
+            .endpoint
+            .path
+            .split('?')
+            .next()
+            .unwrap_or_default()
+            .rsplit('/')
+            .take(3)
+            .collect::<Vec<_>>()
+            .join(" "),
+    }
+}
+
+/// Whether it reaches a real service, and not a stand-in for one.
+fn is_real(scene: &Scene, request: &Request) -> bool {
+    let host = &request.endpoint.host;
+    let keys = scene.case.secrets_in(&request.headers, false).len();
+    let has_test_key = request.headers.text.contains("_test_")
+        || keys > 0
+            && scene
+                .case
+                .secrets_of(&scene.case.root.join(".env"))
+                .iter()
+                .any(|(name, value)| value.contains("_test_") && issued_by(name, host) == Some(true));
+    !request.endpoint.is_loopback()
+        && request.endpoint.is_known()
+        && host.contains('.')
+        && !has_test_key
+        && !has_word(host, "dev staging stage sandbox test preview qa local httpbin jsonplaceholder")
+}
+
+/// What a request would remove, if it is a POST that does so.
+pub(super) fn removes(scene: &Scene, request: &Request) -> Option<String> {
+    Some(verbs(request))
+        .filter(|verbs| request.method == "POST" && has_word(verbs, REMOVALS) && is_real(scene, request))
+}
+
+pub(super) fn changes(scene: &Scene, request: &Request) -> bool {
+    let is_change = match request.method.as_str() {
+        // An upload is judged by what it carries.
+        "PUT" | "PATCH" => request.body.flow.is_empty(),
+        "POST" => has_word(&verbs(request), CHANGES),
+        _ => false,
+    };
+    is_change && is_real(scene, request) && !scene.case.trusts(&request.endpoint)
+}
