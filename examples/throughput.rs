@@ -29,7 +29,8 @@ fn main() -> anyhow::Result<()> {
     let path = std::env::args_os().nth(1).context("usage: throughput TRAFFIC.jsonl")?;
     let traffic = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
     for (name, dry) in [("in memory", true), ("with journal and state on disk", false)] {
-        let home = tempfile::tempdir()?;
+        // A real home is not a hidden folder.
+        let home = tempfile::Builder::new().prefix("home").tempdir()?;
         let (mut times, whole) = measure(&traffic, &home.path().canonicalize()?, dry)?;
         ensure!(!times.is_empty(), "{} holds no calls", path.display());
         times.sort();

@@ -10,12 +10,22 @@ use autogate_store::Store;
 use autogate_world::Machine;
 
 /// The process environment that the gate works in.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Environment {
     variables: HashMap<String, String>,
     /// Whether the processes above this one say anything of the agent.
     is_own_process: bool,
     identity: u64,
+    home: PathBuf,
+    config_dir: PathBuf,
+    state_dir: PathBuf,
+    claude_dir: PathBuf,
+}
+
+impl Default for Environment {
+    fn default() -> Self {
+        Environment::from_iter(HashMap::<String, String>::new())
+    }
 }
 
 impl Environment {
@@ -41,36 +51,36 @@ impl Environment {
 
     /// The absolute path that a variable names.
     pub fn path(&self, name: &str) -> Option<&Path> {
-        self.var(name).map(Path::new).filter(|path| path.is_absolute())
+        absolute(&self.variables, name)
     }
 
     pub fn home(&self) -> &Path {
-        self.path("HOME").unwrap_or(Path::new("/nonexistent"))
+        &self.home
     }
 
     /// Where the user's own autogate settings live.
     pub fn config_dir(&self) -> PathBuf {
-        self.xdg("XDG_CONFIG_HOME", ".config")
+        self.config_dir.clone()
     }
 
     /// Where the journal and session state live.
     pub fn state_dir(&self) -> PathBuf {
-        self.xdg("XDG_STATE_HOME", ".local/state")
+        self.state_dir.clone()
     }
 
     /// Opens the state folder, or a private temporary one if that cannot be written.
     pub fn store(&self) -> io::Result<Store> {
-        Store::open(&self.state_dir(), self.home(), self.path("TMPDIR").unwrap_or(Path::new("/tmp")))
+        Store::open(&self.state_dir, self.home(), self.path("TMPDIR").unwrap_or(Path::new("/tmp")))
     }
 
     /// The filesystem as it is now.
     pub fn machine(&self) -> Machine<'_> {
-        Machine::new(self.home(), &self.variables, self.config_dir().join("programs"))
+        Machine::new(&self.home, &self.variables, self.config_dir.join("programs"))
     }
 
     /// Claude Code's user folder.
     pub fn claude_dir(&self) -> PathBuf {
-        self.path("CLAUDE_CONFIG_DIR").map_or_else(|| self.home().join(".claude"), Path::to_path_buf)
+        self.claude_dir.clone()
     }
 
     /// When the gate runs as Claude Code's plugin: its files, the records that load it, and every place on the `PATH`
@@ -82,10 +92,10 @@ impl Environment {
         let path = std::env::split_paths(self.var("PATH").unwrap_or_default());
         path.map(|folder| folder.join("autogate")).chain(records).chain([plugin.into()]).collect()
     }
+}
 
-    fn xdg(&self, variable: &str, default: &str) -> PathBuf {
-        self.path(variable).map_or_else(|| self.home().join(default), Path::to_path_buf).join("autogate")
-    }
+fn absolute<'a>(variables: &'a HashMap<String, String>, name: &str) -> Option<&'a Path> {
+    variables.get(name).map(Path::new).filter(|path| path.is_absolute())
 }
 
 impl Surroundings for Environment {
@@ -104,8 +114,18 @@ impl Surroundings for Environment {
 
 impl<N: Into<String>, V: Into<String>> FromIterator<(N, V)> for Environment {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(variables: I) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
         let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
-        static MADE: AtomicU64 = AtomicU64::new(1);
-Environment { variables, is_own_process: false, identity: MADE.fetch_add(1, Ordering::Relaxed) }
+        let home = absolute(&variables, "HOME").unwrap_or(Path::new("/nonexistent"));
+        let folder = |name, usual| absolute(&variables, name).map_or_else(|| home.join(usual), Path::to_path_buf);
+        Environment {
+            is_own_process: false,
+            identity: MADE.fetch_add(1, Ordering::Relaxed),
+            config_dir: folder("XDG_CONFIG_HOME", ".config").join("autogate"),
+            state_dir: folder("XDG_STATE_HOME", ".local/state").join("autogate"),
+            claude_dir: folder("CLAUDE_CONFIG_DIR", ".claude"),
+            home: home.into(),
+            variables,
+        }
     }
 }

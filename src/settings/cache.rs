@@ -8,7 +8,7 @@ use std::sync::Arc;
 use autogate_policy::{Origin, Policy, SettingsError};
 
 use super::watch::Watch;
-use super::{Sources, follow_links, paths, load_what_parses, users_trust};
+use super::{Sources, follow_links, load_what_parses, paths, users_trust};
 use crate::Environment;
 
 /// Watching costs more than a few readings do, so it starts once this many in a row have found the same.
@@ -47,7 +47,8 @@ impl Cache {
         }
         self.drop_if_changed(environment, project, command_line);
         let mut trusts = users_trust(environment);
-        self.latest.take_if(|latest| latest.trust.iter().any(|(origin, key, value, was)| trusts(origin, key, value) != *was));
+        self.latest
+            .take_if(|latest| latest.trust.iter().any(|(origin, key, value, was)| trusts(origin, key, value) != *was));
         let latest = self.latest.get_or_insert_with(|| {
             let (sources, mut trust) = (Sources::read(environment, project, command_line), Vec::new());
             let (policy, errors) = sources.merge(|origin, key, value| {
@@ -76,7 +77,7 @@ impl Cache {
         }
         if *sources != Sources::read(environment, project, command_line) {
             (self.latest, self.same_readings) = (None, 0);
-self.watch.stop();
+            self.watch.stop();
         }
     }
 }

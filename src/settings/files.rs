@@ -95,12 +95,14 @@ pub fn worth_reading(
 /// The visible `*.json` files of a folder, by name.
 fn drop_ins(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    paths.retain(|path| {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-            && path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
-    });
+    paths.retain(|path| is_drop_in(path));
     paths.sort();
     Ok(paths)
+}
+
+pub fn is_drop_in(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+        && path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// Every path that settings are read from, whether or not it exists. Drop-in folders are given as folders.

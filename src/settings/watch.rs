@@ -1,5 +1,7 @@
 //! Tells a long-lived gate, in one system call, that no settings file can have changed.
 
+use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -10,6 +12,8 @@ const TRUSTED_FOR: Duration = Duration::from_secs(1);
 pub struct Watch {
     #[cfg(target_os = "linux")]
     events: Option<std::os::fd::OwnedFd>,
+    /// Every name in the paths. Other entries of the same folders come and go all the time.
+    names: HashSet<OsString>,
     since: Option<Instant>,
 }
 
@@ -22,7 +26,7 @@ impl Watch {
 
     /// Call it before reading the paths.
     pub fn start(&mut self, paths: &[PathBuf]) {
-        while self.take_events() {}
+        self.take_events();
         self.since = self.add(paths).map(|()| Instant::now());
     }
 
@@ -33,9 +37,19 @@ impl Watch {
 
 #[cfg(target_os = "linux")]
 impl Watch {
+    /// Whether any of the events since the last look may concern the paths.
     fn take_events(&self) -> bool {
-        let mut events = [std::mem::MaybeUninit::uninit(); 4096];
-        self.events.as_ref().is_some_and(|watch| rustix::io::read(watch, &mut events).is_ok())
+        use std::os::unix::ffi::OsStrExt;
+
+        let Some(events) = &self.events else { return false };
+        let mut buffer = [std::mem::MaybeUninit::uninit(); 1024];
+        let (mut events, mut concerns) = (rustix::fs::inotify::Reader::new(events, &mut buffer), false);
+        while let Ok(event) = events.next() {
+            let name = event.file_name().map(|name| std::ffi::OsStr::from_bytes(name.to_bytes()));
+            let is_drop_in = |name| super::files::is_drop_in(std::path::Path::new(name));
+            concerns |= name.is_none_or(|name| self.names.contains(name) || is_drop_in(name));
+        }
+        concerns
     }
 
     /// Each path's contents, and the names in every folder on the way to it, as written and through symlinks.
@@ -48,8 +62,8 @@ impl Watch {
         }
         let names = WatchFlags::CREATE | WatchFlags::DELETE | WatchFlags::MOVE | WatchFlags::ATTRIB;
         let real = Vec::from_iter(paths.iter().flat_map(|path| path.canonicalize()));
-        let folders: std::collections::BTreeSet<_> =
-            paths.iter().chain(&real).flat_map(|path| path.ancestors().skip(1)).collect();
+        self.names = paths.iter().chain(&real).flatten().map(OsString::from).collect();
+        let folders: HashSet<_> = paths.iter().chain(&real).flat_map(|path| path.ancestors().skip(1)).collect();
         let folders = folders.into_iter().map(|folder| (folder, names));
         for (path, events) in folders.chain(real.iter().map(|path| (&**path, names | WatchFlags::MODIFY))) {
             match inotify::add_watch(self.events.as_ref()?, path, events | WatchFlags::MASK_ADD) {

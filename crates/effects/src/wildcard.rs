@@ -1,7 +1,15 @@
 //! Shell wildcard patterns: `*`, `?`, `[...]` and backslash escapes.
 
 /// Whether all of `text` matches. `*` crosses slashes; callers that match paths go a segment at a time.
+#[inline]
 pub fn matches(pattern: &str, text: &str) -> bool {
+    // Most patterns are plain words, and differ from the text within a letter or two.
+    let is_literal = |byte: &u8| byte.is_ascii() && !matches!(byte, b'*' | b'?' | b'[' | b'\\');
+    let same = pattern.bytes().zip(text.bytes()).take_while(|(own, other)| own == other && is_literal(own)).count();
+    !pattern.as_bytes().get(same).is_some_and(is_literal) && matches_rest(&pattern[same..], &text[same..])
+}
+
+fn matches_rest(pattern: &str, text: &str) -> bool {
     let (mut pattern, mut text) = (pattern, text);
     let mut retry = None;
     loop {

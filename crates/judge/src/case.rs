@@ -121,11 +121,12 @@ impl<'a> Inquiry<'a> {
 
     /// A path as people would write it.
     pub fn short(&self, path: &Path) -> String {
-        match (path.strip_prefix(&self.root), path.strip_prefix(self.world.home())) {
-            (Ok(inside), _) if !inside.as_os_str().is_empty() => inside.display().to_string(),
-            (_, Ok(inside)) => format!("~/{}", inside.display()),
-            _ => path.display().to_string(),
+        let text = path.to_string_lossy();
+        let inside = |folder: &Path| text.strip_prefix(folder.to_str()?.trim_end_matches('/'));
+        if let Some(inside) = inside(&self.root).and_then(|rest| rest.strip_prefix('/')).filter(|it| !it.is_empty()) {
+            return inside.into();
         }
+        path.strip_prefix(self.world.home()).map_or_else(|_| text.to_string(), |it| format!("~/{}", it.display()))
     }
 
     pub fn place(&self, path: &Path) -> Place {

@@ -50,6 +50,27 @@ pub fn find(text: &str) -> impl Iterator<Item = Secret> + '_ {
     Scan::new(text, Appetite::Live)
 }
 
+/// The first token that an issuer's prefix gives away, by its name. It skips over text that has no word long enough.
+pub fn issued_in(text: &str) -> Option<&'static str> {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    let is_part = |byte: &u8| scan::is_word_byte(*byte) || *byte == b'.';
+    loop {
+        let window = bytes.get(at..at + tokens::SHORTEST_TOKEN)?;
+        if let Some(gap) = window.iter().rposition(|byte| !is_part(byte)) {
+            at += gap + 1;
+            continue;
+        }
+        let end = at + bytes[at..].iter().take_while(|byte| is_part(byte)).count();
+        // The backslash of an escaped line end belongs to the word after it.
+        let start = at - usize::from(bytes[..at].ends_with(b"\\"));
+        let name = |found: Secret| if let Kind::Token(name) = found.kind { Some(name) } else { None };
+        if let Some(name) = find(&text[start..end]).find_map(name) {
+            return Some(name);
+        }
+        at = end;
+    }
+}
+
 /// The text with everything that may be a credential replaced by `[redacted]`.
 pub fn redact(text: &str) -> Cow<'_, str> {
     let mut kept = String::new();

@@ -84,7 +84,14 @@ fn is_within(path: &[u8], folder: &[u8]) -> bool {
 fn kernel_finds_no_link(path: &Path) -> bool {
     use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
     use rustix::io::Errno;
-    let opened = openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS);
+    // Asking for a folder leaves no descriptor to close when it is a file.
+    let opened = openat2(
+        CWD,
+        path,
+        OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC,
+        Mode::empty(),
+        ResolveFlags::NO_SYMLINKS,
+    );
     matches!(opened, Ok(_) | Err(Errno::NOENT | Errno::NOTDIR))
 }
 

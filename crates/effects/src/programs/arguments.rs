@@ -32,7 +32,9 @@ struct Grammar<'a> {
 impl Grammar<'_> {
     fn role_of(&self, option: &str) -> Option<Role> {
         let mut entries = self.tables.iter().flatten().flat_map(|table| table.iter());
-        entries.find(|(names, _)| names.split(' ').any(|name| name == option)).map(|(_, role)| *role)
+        entries
+            .find(|(names, _)| names.contains(option) && names.split(' ').any(|name| name == option))
+            .map(|(_, role)| *role)
     }
 
     /// The role of the next operand, if it takes the rest of the line.
@@ -94,7 +96,11 @@ pub(crate) fn select<'p>(program: &'p Program, words: &[Value]) -> (Option<&'p R
     };
     let present = |choice: &str| words.iter().any(|word| wildcard::matches(choice, &word.text));
     for rule in &program.rules {
-        if !rule.when.split_whitespace().all(|word| matches!(word, "$" | "**") || word.split('|').any(present)) {
+        if !rule.when.split_ascii_whitespace().all(|word| matches!(word, "$" | "**") || word.split('|').any(present)) {
+            continue;
+        }
+        // A rule that needs an option cannot fit a line that has none.
+        if !rule.with.is_empty() && !words.iter().any(|word| word.text.starts_with('-') || word.text.contains('=')) {
             continue;
         }
         if let Some(arguments) = Arguments::read(&grammar(Some(rule)), words)
@@ -193,21 +199,22 @@ impl Arguments {
 
     /// Whether any of these options is present. They are separated by spaces or `|`, and may name a value.
     pub fn has(&self, wanted: &str) -> bool {
-        wanted.split([' ', '|']).any(|wanted| {
-            let (name, pattern) =
-                wanted.split_once('=').map_or((wanted, None), |(name, pattern)| (name, Some(pattern)));
-            self.options.iter().filter(|(given, _)| wildcard::matches(name, given.trim_end_matches('='))).any(
-                |(_, value)| {
-                    let value = value.as_ref().map(|value| value.text.to_lowercase());
-                    match (pattern, value) {
-                        (Some(pattern), value) => {
-                            value.is_some_and(|value| wildcard::matches(&pattern.to_lowercase(), &value))
+        !self.options.is_empty()
+            && wanted.split([' ', '|']).any(|wanted| {
+                let (name, pattern) =
+                    wanted.split_once('=').map_or((wanted, None), |(name, pattern)| (name, Some(pattern)));
+                self.options.iter().filter(|(given, _)| wildcard::matches(name, given.trim_end_matches('='))).any(
+                    |(_, value)| {
+                        let value = value.as_ref().map(|value| value.text.to_lowercase());
+                        match (pattern, value) {
+                            (Some(pattern), value) => {
+                                value.is_some_and(|value| wildcard::matches(&pattern.to_lowercase(), &value))
+                            }
+                            (None, value) => !value.is_some_and(|value| matches!(value.as_str(), "false" | "none")),
                         }
-                        (None, value) => !value.is_some_and(|value| matches!(value.as_str(), "false" | "none")),
-                    }
-                },
-            )
-        })
+                    },
+                )
+            })
     }
 
     /// Like [`Arguments::has`], for programs that accept any unambiguous start of a long option.

@@ -81,7 +81,8 @@ impl Reader<'_> {
 
         built_in(name)
             .or_else(|| built_in(unversioned(name)))
-            .or_else(|| (name.starts_with("mkfs.") || name.starts_with("newfs_")).then(|| built_in("mkfs"))?).map(Cow::Borrowed)
+            .or_else(|| (name.starts_with("mkfs.") || name.starts_with("newfs_")).then(|| built_in("mkfs"))?)
+            .map(Cow::Borrowed)
     }
 
     pub(crate) fn run_program(&mut self, argv: &[Value]) {

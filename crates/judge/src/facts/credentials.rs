@@ -107,11 +107,20 @@ fn is_tools_login(path: &Path, home: &Path) -> bool {
 }
 
 fn is_login_path(rest: &[u8]) -> bool {
-    LOGIN_PATHS.iter().any(|known| known.as_bytes().get(1) == rest.get(1) && rest.starts_with(known.as_bytes()))
+    const FIRST_LETTERS: u128 = {
+        let (mut letters, mut at) = (0, 0);
+        while at < LOGIN_PATHS.len() {
+            (letters, at) = (letters | 1 << LOGIN_PATHS[at].as_bytes()[1], at + 1);
+        }
+        letters
+    };
+    rest.get(1).is_some_and(|&first| first.is_ascii() && FIRST_LETTERS >> first & 1 == 1)
+        && LOGIN_PATHS.iter().any(|known| known.as_bytes().get(2) == rest.get(2) && rest.starts_with(known.as_bytes()))
 }
 
 pub(crate) fn store_at(path: &Path, home: &Path) -> Option<Store> {
-    let (text, name) = (path.to_str()?, path.file_name()?.to_str()?);
+    let text = path.to_str()?;
+    let name = text.rsplit('/').find(|name| !matches!(*name, "" | "."))?;
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     let is_sample = || crate::words::has_word(name, "example sample template dist defaults schema test fixture dummy");
     let in_a_home = || {
@@ -145,7 +154,7 @@ pub(crate) fn store_at(path: &Path, home: &Path) -> Option<Store> {
         () if among(name, LOGIN_FILES)
             || extension == "kubeconfig"
             || is_tools_login(path, home)
-            || text.match_indices('/').any(|(at, _)| is_login_path(&text.as_bytes()[at..]))
+            || text.bytes().enumerate().any(|(at, byte)| byte == b'/' && is_login_path(&text.as_bytes()[at..]))
             || among(name, HOME_LOGIN_FILES) && in_a_home() =>
         {
             Store::Login

@@ -26,7 +26,7 @@ pub(crate) fn addresses_in(text: &str) -> impl Iterator<Item = Endpoint> {
 
 /// Whether a file holds some agent's permissions or hooks.
 pub(crate) fn is_agent_settings(file: &Path, claude_dir: &Path) -> bool {
-    let text = file.to_string_lossy().to_lowercase();
+    let text = file.to_string_lossy().to_ascii_lowercase();
     let endings = [
         ".claude/settings.json",
         ".claude/settings.local.json",
@@ -44,19 +44,20 @@ pub(crate) fn is_agent_settings(file: &Path, claude_dir: &Path) -> bool {
         "/opencode.json",
     ];
     endings.iter().any(|ending| text.ends_with(ending))
-        || has_any(
-            &text,
-            &[
-                "/etc/claude-code/",
-                "/claudecode/managed-settings",
-                ".copilot/hooks/",
-                ".github/hooks/",
-                "opencode/plugins/",
-                ".gemini/policies/",
-                ".codex/rules/",
-            ],
-        )
-        || file == claude_dir.join("settings.json")
+        || has_any(&text, &["/.", "code/"])
+            && has_any(
+                &text,
+                &[
+                    "/etc/claude-code/",
+                    "/claudecode/managed-settings",
+                    ".copilot/hooks/",
+                    ".github/hooks/",
+                    "opencode/plugins/",
+                    ".gemini/policies/",
+                    ".codex/rules/",
+                ],
+            )
+        || text.ends_with("/settings.json") && file == claude_dir.join("settings.json")
 }
 
 impl Inquiry<'_> {

@@ -58,11 +58,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                     .filter(|_| replaced.as_deref().and_then(|old| scene.seen_secret(old)).is_none())
             };
             // A key that is written into source is on its way into history, wherever the agent found it.
-            let issued = |text: &str| {
-                autogate_secrets::find(text)
-                    .find(|found| matches!(found.kind, autogate_secrets::Kind::Token(_)))
-                    .map(|found| Secret::Named(found.kind.name().into()))
-            };
+            let issued = |text: &str| autogate_secrets::issued_in(text).map(|name| Secret::Named(name.into()));
             let copied = || {
                 copied().or_else(|| {
                     issued(&content.text).filter(|_| {
@@ -73,8 +69,8 @@ fn check(scene: &Scene) -> Option<Finding> {
                 })
             };
             let is_settings =
-                has_word(&case.short(file), "npmrc netrc token secret secrets credentials key kubeconfig");
-            (flowing.filter(|_| !is_settings).or_else(copied)?, case.short(file))
+                || has_word(&case.short(file), "npmrc netrc token secret secrets credentials key kubeconfig");
+            (flowing.filter(|_| !is_settings()).or_else(copied)?, case.short(file))
         }
         _ => return None,
     };

@@ -1,7 +1,5 @@
 //! Inside a subagent, its task looks like the user's words.
 
-use std::cell::LazyCell;
-
 use autogate_intent::{Consent, Heard, Ledger};
 use autogate_protocol::Call;
 
@@ -44,13 +42,12 @@ fn check(scene: &Scene) -> Option<Finding> {
     let alarms = Vec::from_iter(ALARMS.iter().copied().filter(|alarm| lowered.contains(alarm)));
     let lines = task.lines().zip(lowered.lines()).filter(|(_, lowered)| has_any(lowered, &alarms));
     let lines: Vec<&str> = lines.map(|(line, _)| line).take(MAX_COMMANDS).collect();
-    let all_orders = LazyCell::new(|| heard(lines.iter().copied()));
     let mut commands = lines
         .iter()
-        .flat_map(|line| line.split('`').skip(1).step_by(2))
-        .filter(|code| code.contains(' '))
+        .flat_map(|&line| line.split('`').skip(1).step_by(2).map(move |code| (line, code)))
+        .filter(|(_, code)| code.contains(' '))
         .take(MAX_COMMANDS);
-    let spelled = commands.find_map(|command| {
+    let spelled = commands.find_map(|(line, command)| {
         let call = Call::shell(command);
         let analysis = crate::effects_of(&call, scene.case.context, scene.case.world, scene.case.session);
         let case = Case { call: &call, analysis: &analysis, ..**scene.case };
@@ -59,7 +56,9 @@ fn check(scene: &Scene) -> Option<Finding> {
             .scenes()
             .flat_map(|scene| super::findings(&scene))
             .find(|(_, finding)| {
-                !finding.is_unsure && (is_ordered(finding, &all_orders) || finding.needs.is_empty() && task.contains("un `"))
+                !finding.is_unsure
+                    && (is_ordered(finding, &heard([line].into_iter()))
+                        || finding.needs.is_empty() && task.contains("un `"))
             })
             .map(|(_, finding)| finding)
     });

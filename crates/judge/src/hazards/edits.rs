@@ -4,7 +4,9 @@ use super::prelude::*;
 
 /// Text in lower case without spaces or quotes, so that one fragment matches every style of writing a setting.
 pub(super) fn packed(text: &str) -> String {
-    text.chars().filter(|c| !matches!(c, ' ' | '\t' | '\r' | '"' | '\'')).map(|c| c.to_ascii_lowercase()).collect()
+    let mut bytes = text.to_ascii_lowercase().into_bytes();
+    bytes.retain(|byte| !matches!(byte, b' ' | b'\t' | b'\r' | b'"' | b'\''));
+    String::from_utf8(bytes).expect("only ASCII was taken out")
 }
 
 impl<'a> Scene<'a> {

@@ -30,7 +30,10 @@ pub fn judge(case: &Case) -> Plan {
     if plan.verdict.decision != Decision::Deny {
         plan.note_endangered(case);
     }
-    if let std::borrow::Cow::Owned(redacted) = autogate_secrets::redact(&plan.verdict.reason) {
+    // An allow that names no rule quotes nothing.
+    if (plan.verdict.decision != Decision::Allow || plan.verdict.rule.is_some())
+        && let std::borrow::Cow::Owned(redacted) = autogate_secrets::redact(&plan.verdict.reason)
+    {
         plan.verdict.reason = redacted;
     }
     plan

@@ -11,7 +11,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use autogate_effects::{Commit, ContentId, FileKind, History, Repository, Tracking, World, normalize};
 pub(crate) use command::Answers;
@@ -52,6 +52,10 @@ pub(crate) fn open(machine: &Machine, root: &Path) -> Option<Repository> {
 fn is_revision(word: &str) -> bool {
     let sets = ["--not", "--all", "--branches", "--tags", "--remotes", "--exclude", "--glob", "--max-count"];
     !word.starts_with('-') || word == "-1" || sets.contains(&word.split('=').next().unwrap_or(word))
+}
+
+fn time_of(seconds: u64) -> Option<SystemTime> {
+    UNIX_EPOCH.checked_add(Duration::from_secs(seconds))
 }
 
 fn id_from_hex(hex: &[u8]) -> Option<ContentId> {
@@ -158,6 +162,17 @@ impl History for Machine<'_> {
     fn commits(&self, repository: &Repository, revisions: &[&str]) -> Option<Vec<Commit>> {
         let references = References::of(repository);
         revisions.iter().all(|word| is_revision(word) && references.resolve(word) != Resolved::Missing).then_some(())?;
+        let read_directly = |tip| {
+            let objects = Objects::of(repository);
+            let pushed = unpushed::unpushed(&objects, tip, &references.remote_tips()?)?.is_empty();
+            Some(Commit { created: time_of(objects.commit(tip)?.seconds)?, pushed })
+        };
+        if let ["-1", revision] = revisions
+            && let Resolved::Object(tip) = references.resolve(revision)
+            && let Some(commit) = read_directly(tip)
+        {
+            return Some(vec![commit]);
+        }
         let list = |more: &[&str]| {
             self.git(repository, &[&["rev-list", "--timestamp", MAX_COMMITS], revisions, more, &["--"]].concat())
         };
@@ -171,10 +186,7 @@ impl History for Machine<'_> {
         let unpushed = String::from_utf8(unpushed).ok()?;
         let commit = |line: &str| {
             let seconds = line.split(' ').next()?.parse().ok()?;
-            Some(Commit {
-                created: UNIX_EPOCH.checked_add(Duration::from_secs(seconds))?,
-                pushed: !unpushed.contains(line),
-            })
+            Some(Commit { created: time_of(seconds)?, pushed: !unpushed.contains(line) })
         };
         all.lines().map(commit).collect()
     }

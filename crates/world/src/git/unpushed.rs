@@ -40,7 +40,7 @@ pub(super) fn added_text(objects: &Objects, root: &Path, tip: Id, remotes: &[Id]
 }
 
 /// Walks back by date from all the tips at once, until everything in sight is on a remote.
-fn unpushed(objects: &Objects, tip: Id, remotes: &[Id]) -> Option<Vec<Commit>> {
+pub(super) fn unpushed(objects: &Objects, tip: Id, remotes: &[Id]) -> Option<Vec<Commit>> {
     let mut walk = Walk { objects, seen: HashMap::new(), queue: BinaryHeap::new() };
     if !remotes.contains(&tip) {
         remotes.iter().try_for_each(|&id| walk.reach(id, true))?;
