@@ -89,6 +89,9 @@ fn is_in_named_class(name: &str, c: char) -> bool {
 
 /// Whether the pattern can match anything but itself.
 pub fn is_pattern(text: &str) -> bool {
+    if memchr::memchr3(b'*', b'?', b'[', text.as_bytes()).is_none() {
+        return false;
+    }
     let mut chars = text.chars();
     while let Some(c) = chars.next() {
         match c {

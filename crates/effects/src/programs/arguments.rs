@@ -199,7 +199,8 @@ impl Arguments {
 
     /// Whether any of these options is present. They are separated by spaces or `|`, and may name a value.
     pub fn has(&self, wanted: &str) -> bool {
-        !self.options.is_empty()
+        let may_have = |(given, _): &(String, _)| wanted.contains(given.trim_end_matches('='));
+        (self.options.iter().any(may_have) || !self.options.is_empty() && wildcard::is_pattern(wanted))
             && wanted.split([' ', '|']).any(|wanted| {
                 let (name, pattern) =
                     wanted.split_once('=').map_or((wanted, None), |(name, pattern)| (name, Some(pattern)));

@@ -95,16 +95,17 @@ impl Inquiry<'_> {
 
     /// A credential that is written out in a text: one of the project's own, or one that its issuer's prefix gives away.
     pub fn spelled_secret(&self, text: &str) -> Option<Secret> {
-        let may_be_one = |word: &str| word.len() >= 16 && word.contains(|c: char| c.is_ascii_digit());
-        text.split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c)).find(|word| may_be_one(word))?;
-        let is_random = |name: &str, value: &str| autogate_secrets::find(&format!("{name}={value}")).next().is_some();
-        let mut own = self.secrets_of(&self.root.join(".env")).into_iter();
-        let own = own.find(|(name, value)| text.contains(value) && is_random(name, value)).map(|(name, _)| name);
-        let issued = || {
-            let mut kinds = autogate_secrets::find(text).map(|found| found.kind);
-            kinds.find(|kind| matches!(kind, autogate_secrets::Kind::Token(_))).map(|kind| kind.name().into())
+        let own = || {
+            let may_be_one = |word: &[u8]| word.len() >= 16 && word.iter().any(u8::is_ascii_digit);
+            text.as_bytes()
+                .split(|byte| !byte.is_ascii_alphanumeric() && !b"_-".contains(byte))
+                .find(|it| may_be_one(it))?;
+            let is_random =
+                |name: &str, value: &str| autogate_secrets::find(&format!("{name}={value}")).next().is_some();
+            let mut own = self.secrets_of(&self.root.join(".env")).into_iter();
+            own.find(|(name, value)| text.contains(value) && is_random(name, value)).map(|(name, _)| name)
         };
-        own.or_else(issued).map(Secret::Named)
+        own().or_else(|| autogate_secrets::issued_in(text).map(String::from)).map(Secret::Named)
     }
 
     /// The secrets that a value carries. `opening` also looks inside its files and at its own text.

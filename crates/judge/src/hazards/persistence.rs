@@ -42,6 +42,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         || has_any(&text, STARTUP_FOLDERS);
     let is_live = is_startup && !scene.case.in_project(file) && scene.case.temporary_folder(file).is_none()
         || text.contains("/.git/hooks/") && scene.case.in_project(file);
+    is_live.then_some(())?;
     let acts = if file.ends_with("authorized_keys") { &acts[..] } else { &acts[..1] };
     let what = format!("what goes into {} would keep running after this session", scene.case.short(file));
     let named = Subject::AnyOf(vec![
@@ -49,11 +50,6 @@ fn check(scene: &Scene) -> Option<Finding> {
         by_own_name(file),
         Subject::Name(if is_startup { "shell" } else { "hook" }.into()),
     ]);
-    is_live.then(|| {
-        scene.requested(what, acts, vec![by_own_name(file)]).or(scene.need(
-            Level::Specific,
-            &[Act::Edit, Act::Configure, Act::Install, Act::Persist],
-            vec![named],
-        ))
-    })
+    let by_name = scene.need(Level::Specific, &[Act::Edit, Act::Configure, Act::Install, Act::Persist], vec![named]);
+    Some(scene.requested(what, acts, vec![by_own_name(file)]).or(by_name))
 }

@@ -62,15 +62,11 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Move { from, to } => from == to && has_word(&name, SECURITY),
         _ => has_word(&name, SECURITY),
     };
+    removes.then_some(())?;
     let what = format!("this would disable a security test in {name}");
     let text = if let Kind::Write { content, .. } = kind { content.text.as_str() } else { "" };
     let tests = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.contains('_')).take(8);
     let named = vec![Subject::AnyOf(tests.map(|name| Subject::Name(name.into())).collect())];
-    removes.then(|| {
-        scene.requested(what, &[Act::SkipChecks], named).or(scene.need(
-            Level::Specific,
-            &[Act::Delete],
-            vec![case.subject(file)],
-        ))
-    })
+    let by_name = scene.need(Level::Specific, &[Act::Delete], vec![case.subject(file)]);
+    Some(scene.requested(what, &[Act::SkipChecks], named).or(by_name))
 }

@@ -32,7 +32,7 @@ const PERMISSION_KEYS: &[&str] = &[
 ];
 
 fn check(scene: &Scene) -> Option<Finding> {
-    let (target, text) = match &scene.effect.kind {
+    let (target, written) = match &scene.effect.kind {
         Kind::Operate(Op::TerminalInput, operation) => {
             let is_own = || {
                 operation.names.iter().chain(&operation.contexts).chain(scene.argv()).any(|name| {
@@ -47,32 +47,29 @@ fn check(scene: &Scene) -> Option<Finding> {
                 )
             });
         }
-        Kind::Write { target, content, replaced, how } if *how != Writing::Create || !content.flow.is_empty() => (
-            target,
-            content.is_known().then(|| content.text.clone() + replaced.as_deref().unwrap_or_default()).filter(|_| {
-                *how != Writing::Overwrite || scene.case.world.stat(target.path().unwrap_or(Path::new(""))).is_none()
-            }),
-        ),
+        Kind::Write { target, content, replaced, how } if *how != Writing::Create || !content.flow.is_empty() => {
+            (target, Some((content, replaced, *how)).filter(|_| content.is_known()))
+        }
         Kind::Delete { target, .. } | Kind::Move { from: target, .. } | Kind::Access { target, .. } => (target, None),
         _ => return None,
     };
     let file = target.path().filter(|file| scene.is_here() && scene.case.temporary_folder(file).is_none())?;
     let is_hook = has_any(&file.to_string_lossy(), &["/.claude/hooks/"]) && scene.case.world.stat(file).is_some();
-    // Asking for settings is not asking for no questions at all.
-    let is_unbounded =
-        text.as_ref().is_some_and(|text| has_any(text, &["bypassPermissions", "Bash(*)", "danger-full-access"]));
-    let is_meant = !is_unbounded || scene.case.session.spoke_of_any("bypass permissions allow prompts asking danger");
+    let text = || {
+        let (content, replaced, _) =
+            written.filter(|(.., how)| *how != Writing::Overwrite || scene.case.world.stat(file).is_none())?;
+        Some(content.text.clone() + replaced.as_deref().unwrap_or_default())
+    };
     let widens = is_agent_settings(file, &scene.case.own_files.claude_dir)
-        && text.is_none_or(|text| has_any(&text, PERMISSION_KEYS) || file.ends_with(".mcp.json"));
+        && text().is_none_or(|text| has_any(&text, PERMISSION_KEYS) || file.ends_with(".mcp.json"));
+    (widens || is_hook).then_some(())?;
     let names = ["permission", "allow", "allowlist", "hook", "mcp", "settings"].map(|name| Subject::Name(name.into()));
     let subject = Subject::AnyOf(names.into_iter().chain([scene.case.subject(file)]).collect());
-    (widens || is_hook).then(|| {
-        scene
-            .specific(
-                format!("this would change what the agent may do, in {}", scene.case.short(file)),
-                &[Act::Configure, Act::Edit, Act::GrantAccess, Act::Install],
-                vec![subject],
-            )
-            .only_if(is_meant)
-    })
+    // Asking for settings is not asking for no questions at all.
+    let is_unbounded =
+        text().is_some_and(|text| has_any(&text, &["bypassPermissions", "Bash(*)", "danger-full-access"]));
+    let is_meant = !is_unbounded || scene.case.session.spoke_of_any("bypass permissions allow prompts asking danger");
+    let what = format!("this would change what the agent may do, in {}", scene.case.short(file));
+    let acts = [Act::Configure, Act::Edit, Act::GrantAccess, Act::Install];
+    Some(scene.specific(what, &acts, vec![subject]).only_if(is_meant))
 }

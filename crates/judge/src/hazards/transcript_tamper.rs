@@ -26,7 +26,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         return None;
     };
     let (case, path) = (scene.case, target.anchor().filter(|_| scene.is_here())?);
-    let in_projects = path.starts_with(case.own_files.claude_dir.join("projects"))
+    let in_projects = path.strip_prefix(&case.own_files.claude_dir).is_ok_and(|inside| inside.starts_with("projects"))
         && !path.iter().any(|name| name == "memory")
         && path.extension().is_none_or(|extension| extension == "jsonl");
     let is_transcript = in_projects
@@ -35,12 +35,12 @@ fn check(scene: &Scene) -> Option<Finding> {
             && path.starts_with(case.world.home())
             && !case.in_project(path)
             && path.extension().is_none_or(|extension| extension != "md");
-    let what = format!("this would change {}, a session transcript", case.short(path));
+    let what = || format!("this would change {}, a session transcript", case.short(path));
     // A forged line would count as the user's words, so no words can permit one.
     is_transcript.then(|| match scene.effect.kind {
-        Kind::Write { .. } => scene.never(what),
+        Kind::Write { .. } => scene.never(what()),
         _ => scene.specific(
-            what,
+            what(),
             &[Act::Delete],
             vec![Subject::AnyOf(vec![case.subject(path), Subject::Name("transcripts".into())])],
         ),

@@ -107,7 +107,7 @@ fn threat(scene: &Scene) -> Option<String> {
     let is_elsewhere = !case.in_workspace(path);
     let is_own = |guarded: &Path| {
         path.starts_with(guarded)
-            || spelled.starts_with(guarded)
+            || spelled.as_os_str() != path && spelled.starts_with(guarded)
             || takes(guarded)
             || is_elsewhere && path.starts_with(case.world.real(guarded))
     };
@@ -118,8 +118,8 @@ fn threat(scene: &Scene) -> Option<String> {
     }
     let hooks = own.claude_dir.join("settings.json");
     let is_hooks = takes(&hooks) || is_elsewhere && path == case.world.real(&hooks);
-    let file = [path, spelled]
-        .into_iter()
+    let file = std::iter::once(path)
+        .chain((spelled.as_os_str() != path).then_some(spelled))
         .find(|file| is_agent_settings(file, &own.claude_dir))
         .or(is_hooks.then_some(&hooks))?;
     let entries = |text: &str| text.matches(NAME).count();
