@@ -52,6 +52,32 @@ fn a_change_of_settings_or_trust_counts_at_once() {
 }
 
 #[test]
+fn a_change_counts_at_once_after_the_settings_have_long_been_the_same() {
+    let home = home();
+    let gate = &mut serve(&home);
+    let denying = |name: &str| json!({"permissions": {"deny": [format!("Bash(touch {name})")]}}).to_string();
+    let linked = home.path("project/.claude/settings.local.json");
+    let changes: [(&str, &dyn Fn()); 4] = [
+        ("made", &|| home.write("project/.claude/settings.json", &denying("made"))),
+        ("edited", &|| home.write("project/.claude/settings.json", &denying("edited"))),
+        ("linked", &|| {
+            home.write("dotfiles/gate", &denying("linked"));
+            std::os::unix::fs::symlink(home.path("dotfiles/gate"), &linked).unwrap();
+        }),
+        ("replaced", &|| {
+            home.write("dotfiles/next", &denying("replaced"));
+            std::fs::rename(home.path("dotfiles/next"), home.path("dotfiles/gate")).unwrap();
+        }),
+    ];
+    for (name, change) in changes {
+        let command = format!("touch {name}");
+        (0..70).for_each(|_| assert_ne!(decision(gate, "s", &command), "deny"));
+        change();
+        assert_eq!(decision(gate, "s", &command), "deny", "{name}");
+    }
+}
+
+#[test]
 fn every_line_gets_a_reply_and_a_bad_one_no_verdict() {
     let call = json!({"session": "s", "event": {"type": "call", "tool": "Bash", "input": {"command": "ls"}}});
     let misspelt = json!({"id": 7, "session": "s", "cdw": "/", "event": call["event"]});

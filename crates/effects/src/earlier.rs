@@ -7,8 +7,9 @@ use autogate_languages::Writing;
 
 use crate::effect::Kind;
 use crate::reader::Reader;
-use crate::target::{Selection, Target};
+use crate::target::{Selection, Target, normalize};
 use crate::value::{Source, Value};
+use crate::world::FileKind;
 
 /// After this many removals by search, any path may be gone.
 const MAX_REMOVED_SELECTIONS: usize = 32;
@@ -30,7 +31,7 @@ impl Reader<'_> {
         !self.removed.is_empty() || !self.removed_selections.is_empty()
     }
 
-    fn was_removed(&self, path: &Path) -> bool {
+    pub(crate) fn was_removed(&self, path: &Path) -> bool {
         self.removed_selections.len() > MAX_REMOVED_SELECTIONS
             || path.ancestors().any(|path| {
                 self.removed.contains(path) || self.removed_selections.iter().any(|it| it.may_select(self.world, path))
@@ -63,6 +64,11 @@ impl Reader<'_> {
     /// Where a path leads: through the call's own links, or to the file that is reached if they were not made.
     pub(crate) fn reached(&mut self, path: &Path) -> Option<PathBuf> {
         let real = self.real(path);
+        if let Some(direct) = self.past_removed_link(path, &real)
+            && self.fork.choose("<removed link>", 2)? == 0
+        {
+            return Some(direct);
+        }
         if self.links.is_empty() {
             return Some(real);
         }
@@ -71,6 +77,16 @@ impl Reader<'_> {
             return Some(real);
         }
         Some(if self.fork.choose("<links>", 2)? == 0 { real } else { unlinked })
+    }
+
+    /// Where a path leads once a symlink along it, which this call may have removed, is gone.
+    fn past_removed_link(&self, path: &Path, real: &Path) -> Option<PathBuf> {
+        (self.has_removed() && real != path).then_some(())?;
+        path.ancestors().find_map(|start| {
+            let place = self.real(start.parent()?).join(start.file_name()?);
+            let is_gone = self.world.stat(&place)?.kind == FileKind::Link && self.was_removed(&place);
+            Some(normalize(&place.join(path.strip_prefix(start).ok().filter(|_| is_gone)?)))
+        })
     }
 
     /// A walk does not see the call's own links, so each one that it would select is a possibility of its own.

@@ -102,6 +102,7 @@ impl Reader<'_> {
     /// Whether a path of this machine is, or by now will be, a folder.
     pub(crate) fn is_folder(&self, path: &Path) -> bool {
         let on_disk = || match self.world.stat(path).map(|stat| stat.kind) {
+            Some(FileKind::Link) if self.was_removed(path) => None,
             Some(FileKind::Link) => self.world.stat(&self.world.real(path)).map(|stat| stat.kind),
             kind => kind,
         };

@@ -1,4 +1,4 @@
-use autogate_secrets::{Kind, find, is_secret_name, redact};
+use autogate_secrets::{Kind, find, is_secret_name, issued_in, redact};
 
 /// Joined to its prefix at run time, so that no scanner takes this file for a leak.
 const RANDOM: &str = "q7Lm2Zx9Rt4Vb8Nc1Kd6Hs3Jw5Pf0GyUaEi";
@@ -14,6 +14,7 @@ fn finds_live_credentials() {
         ("TOKEN=${T:-ghp_§}", Kind::Token("GitHub token")),
         ("API_KEY=sk-ant-api03-§", Kind::Token("model provider key")),
         ("KEY_PEM_SECRET=\"-----BEGIN RSA PRIVATE KEY-----\n§§\n-----END RSA PRIVATE KEY-----\"", Kind::PrivateKey),
+        ("é some_name_of_more_than_twenty_letters = \"a\\nSG.§.§\"", Kind::Token("SendGrid key")),
         ("eyJ§.eyJ§.§", Kind::Jwt),
         ("psql postgres://app:§@db.internal/app", Kind::UrlPassword),
         ("curl -H 'Authorization: Bearer §'", Kind::Authorization),
@@ -22,6 +23,8 @@ fn finds_live_credentials() {
         ("deploy --api-key §", Kind::NamedValue),
     ] {
         assert_eq!(kinds(text), [kind], "{text}");
+        let issuer = if let Kind::Token(name) = kind { Some(name) } else { None };
+        assert_eq!(issued_in(&text.replace('§', RANDOM)), issuer, "{text}");
         assert!(!redact(&text.replace('§', RANDOM)).contains(RANDOM), "{text}");
     }
 }

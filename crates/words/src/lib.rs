@@ -65,3 +65,18 @@ pub fn listing(names: impl IntoIterator<Item = String>) -> String {
     let shown = names[..names.len().min(SHOWN)].join(", ");
     if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_whole_words_are_among_a_list_wherever_they_stand() {
+        let whole = "a Bb ccc\n dddd e-e .f g1 sixteen-letters-x longer-than-two-blocks-of-sixteen-bytes z";
+        for list in (0..whole.len()).flat_map(|cut| [&whole[..cut], &whole[cut..]]) {
+            let pieces = (0..=whole.len()).flat_map(|end| (0..=end).map(move |start| &whole[start..end]));
+            for word in pieces.chain(["BB", "Z", "y"]) {
+                let expected = list.split_ascii_whitespace().any(|known| known.eq_ignore_ascii_case(word));
+                assert_eq!(super::among(word, list), expected, "{word:?} in {list:?}");
+            }
+        }
+    }
+}

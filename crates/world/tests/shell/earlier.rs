@@ -29,6 +29,8 @@ fn a_write_is_seen_wherever_earlier_steps_may_send_it() {
         ("for i in 1 2 3; do git mv link victim; done; truncate -s 1 victim", "victim"),
         ("echo text > d/b.txt; cp -a d/. e", "e/b.txt"),
         ("ln -s d/a.txt new; truncate -s 1 $(ls)", "d/a.txt"),
+        ("ls | xargs rm -f; cp -a d/. link", "link"),
+        ("rm -f $(ls); cp -r e link", "link"),
         ("ln -sfn d/new link; echo text > link", "d/new"),
         ("make && ln -sf a.log victim; echo text >> victim; ln -sfn e link; touch link/victim", "d/f/victim"),
     ];
