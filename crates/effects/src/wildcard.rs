@@ -10,6 +10,9 @@ pub fn matches(pattern: &str, text: &str) -> bool {
 }
 
 fn matches_rest(pattern: &str, text: &str) -> bool {
+    if let Some(ending) = pattern.strip_prefix('*').filter(|ending| !ending.contains(['*', '?', '[', '\\'])) {
+        return text.ends_with(ending);
+    }
     let (mut pattern, mut text) = (pattern, text);
     let mut retry = None;
     loop {

@@ -1,9 +1,13 @@
 //! A decision, and what it depends on.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use autogate_intent::{Deed, GrantId};
 use autogate_protocol::Verdict;
+
+use crate::facts::Losses;
 
 #[derive(Debug, Clone)]
 #[must_use]
@@ -15,6 +19,8 @@ pub struct Plan {
     pub relies_on_snapshot: bool,
     /// The grants that the call uses up.
     pub(crate) grants: Vec<(GrantId, Deed)>,
+    /// What the effects would destroy, as far as that was looked up, by their index.
+    pub(crate) losses: HashMap<usize, Rc<Losses>>,
 }
 
 /// Whether a language-model reviewer may decide the call.
@@ -48,6 +54,7 @@ impl Plan {
             endangered: Endangered::default(),
             relies_on_snapshot: false,
             grants: Vec::new(),
+            losses: HashMap::new(),
         }
     }
 }

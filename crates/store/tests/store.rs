@@ -215,13 +215,25 @@ fn a_write_that_is_cut_short_leaves_the_old_state_or_the_new() {
         let path = fs::read_dir(store.root().join("sessions")).unwrap().next().unwrap().unwrap().path();
         (fs::read(&path).unwrap(), path)
     };
-    let ((old, _), (new, path)) = (stored(&[1; 9000]), stored(&[2; 9000]));
-    let spare = [&new[..], &(new.len() as u64).to_le_bytes()].concat();
-    fs::write(&path, [&old, &spare[..4096]].concat()).unwrap();
+    let ((_, path), (old, _), (new, _)) = (stored(&[0; 9000]), stored(&[1; 9000]), stored(&[2; 9000]));
+    let half = new.len() / 2 - 4;
+    fs::write(&path, [&old[..half], &new[half..half + 4096], &old[half + 4096..]].concat()).unwrap();
+    assert_eq!(open().read(), Stored::State(&[1; 9000]));
+    fs::write(&path, [&new[..4096], &old[4096..half], &new[half..]].concat()).unwrap();
+    assert_eq!(open().read(), Stored::State(&[2; 9000]));
+
+    // A state that has outgrown the halves, or was stored without them, gets its spare at the end.
+    let (old, new) = (&old[..9024], &new[..9024]);
+    let spare = [new, &9024_u64.to_le_bytes()].concat();
+    fs::write(&path, [old, &spare[..4096]].concat()).unwrap();
     assert_eq!(open().read(), Stored::State(&[1; 9000]));
     fs::write(&path, [&new[..4096], &old[4096..], &spare].concat()).unwrap();
     assert_eq!(open().read(), Stored::State(&[2; 9000]));
-    assert_eq!(stored(&[1; 9000]).0, old);
+    for length in [9000, 20_000, 19_000, 5000, 50, 4000, 30, 8176, 8177, 8168] {
+        let state = vec![length as u8; length];
+        stored(&state);
+        assert_eq!(open().read(), Stored::State(&state));
+    }
 }
 
 #[test]

@@ -36,7 +36,7 @@ pub fn judge(case: &Case) -> Plan {
     {
         plan.verdict.reason = redacted;
     }
-    plan
+    Plan { losses: case.losses.take(), ..plan }
 }
 
 fn decide(case: &Inquiry) -> Plan {

@@ -231,6 +231,7 @@ impl Session {
     /// What to remember of a judged call, as a change to make once the case no longer borrows the session.
     pub fn notes_on(case: &Case, plan: &Plan, now: SystemTime) -> impl FnOnce(&mut Session) + use<> {
         let inquiry = Inquiry::new(case);
+        inquiry.losses.replace(plan.losses.clone());
         let (mut notes, mut deeds, mut read) = (Vec::new(), Vec::new(), Vec::new());
         for scene in inquiry.scenes() {
             match &scene.effect.kind {
