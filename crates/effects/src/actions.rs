@@ -122,6 +122,12 @@ impl Reader<'_> {
             Action::Query { sql, database } => {
                 let (sql, database) = (self.value(sql), self.value(database));
                 let mut connection = Operation { words: vec!["sql".into()], ..Operation::default() };
+                // A connection that is made elsewhere in the project goes where the project's settings say.
+                let configured = (database == Value::unknown()).then(|| self.elements("DATABASE_URL")?.pop()).flatten();
+                let configured = configured.or_else(|| {
+                    self.dotenv_value("DATABASE_URL").filter(|_| database == Value::unknown()).map(Value::known)
+                });
+                let database = configured.unwrap_or(database);
                 self.add_database(&database, &mut connection);
                 self.add_surroundings(&mut connection);
                 if sql.text.chars().any(char::is_alphabetic) || sql.verbatim {

@@ -122,6 +122,15 @@ impl Reader<'_> {
         let folder = if pattern.starts_with('/') { Value::default() } else { self.variable(FOLDER) };
         let base = format!("{}/", folder.text);
         let absolute = normalize(Path::new(&format!("{base}{pattern}"))).to_string_lossy().into_owned();
+        // Under a container's mount, it is this machine's files that match.
+        let mount = self.shell.mounts.iter().find(|(inside, _)| Path::new(&absolute).starts_with(inside));
+        if let Some((inside, outside)) = mount.filter(|_| self.shell.place != Place::Here && word.is_known()) {
+            let outer = format!("{outside}{}", &absolute[inside.len()..]);
+            return self.isolated(|reader| {
+                reader.shell.place = Place::Here;
+                reader.matching(&outer, &word.with_text(&outer))
+            });
+        }
         let unmatched = word.clone().with_source(Source::Pattern(absolute.clone()));
         if !word.is_known() || !folder.is_known() || self.shell.place != Place::Here || pattern.contains("://") {
             return vec![unmatched];

@@ -65,6 +65,31 @@ impl Reader<'_> {
         }
     }
 
+    /// `names` is a rule's `removes`.
+    pub(crate) fn remove_project_files(&mut self, names: &str) {
+        names.split_whitespace().for_each(|name| self.delete(&name.into(), true));
+    }
+
+    /// Gives the command that follows the variables in a `.env` file.
+    pub(crate) fn load_settings(&mut self, file: &Value) {
+        let target = self.target(file, true);
+        for (name, value) in crate::dotenv::entries(&self.load(self.contents(&target)).text) {
+            self.shell.variables.set(name, Value::known(value).with_source(crate::Source::Setting(file.text.clone())));
+            self.shell.variables.export(name);
+        }
+    }
+
+    /// A command that the project adds to Django, or a module of its own that `python -m` runs.
+    pub(crate) fn python_file(&mut self, pattern: &str, arguments: &[Value]) -> bool {
+        let files = self.named_or_matching(pattern);
+        let exists = |reader: &mut Self, file: &Value| {
+            reader.was_written(file)
+                || reader.target(file, true).path().is_some_and(|path| reader.world.stat(path).is_some())
+        };
+        let file = files.into_iter().find(|file| exists(self, file));
+        file.is_some_and(|file| self.interpret(Some(Language::Python), &[&[file], arguments].concat()))
+    }
+
     /// A project generator that is told to overwrite empties its folder first. `command` is its name and subcommand.
     pub(crate) fn scaffold(&mut self, command: &[String], words: &[Value]) {
         if !command.iter().any(|word| word.starts_with("create")) || words.iter().all(|word| word.text != "--overwrite")
@@ -78,7 +103,7 @@ impl Reader<'_> {
         }
     }
 
-    fn named_or_matching(&mut self, pattern: &str) -> Vec<Value> {
+    pub(crate) fn named_or_matching(&mut self, pattern: &str) -> Vec<Value> {
         if pattern.contains('*') { self.matching(pattern, &pattern.into()) } else { vec![pattern.into()] }
     }
 

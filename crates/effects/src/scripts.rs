@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use autogate_languages::Language;
 use autogate_languages::tasks::Runner;
+use autogate_words::among;
 
 use crate::effect::{Kind, Place, Unknown};
 use crate::programs::{Op, bare_name};
@@ -122,6 +123,14 @@ impl Reader<'_> {
         let name = &argv[0].text;
         if argv.len() > 1 && self.launcher(&bare_name(name), &argv[1..]) {
             return true;
+        }
+        // Django parses its commands' options itself, so a dry run is taken at its word.
+        if let [_, command, rest @ ..] = argv
+            && name.ends_with("manage.py")
+            && !among(&command.text, "test runserver makemigrations check showmigrations")
+            && rest.iter().all(|word| !word.text.starts_with("--dry"))
+        {
+            self.python_file(&format!("*/management/commands/{}.py", command.text), rest);
         }
         let typed =
             language == Some(Language::JavaScript) && language_of(name, "#!") == Some(Some(Language::TypeScript));
@@ -245,8 +254,23 @@ impl Reader<'_> {
 
     /// The project's own scripts that an install runs.
     pub(crate) fn install_scripts(&mut self) {
+        self.package_scripts("preinstall postinstall prepare");
+    }
+
+    /// The project's own scripts that a package manager runs around one of its commands.
+    pub(crate) fn lifecycle_scripts(&mut self, command: &[String], are_ignored: bool) {
+        match command {
+            [manager, ..] if are_ignored || !among(manager, "npm pnpm yarn") => {}
+            [_, verb] if verb == "version" => self.package_scripts("preversion version postversion"),
+            [_, verb] if verb == "pack" => self.package_scripts("prepack postpack"),
+            [_, verb] if verb == "publish" => self.package_scripts("prepublishOnly prepack postpublish"),
+            _ => {}
+        }
+    }
+
+    fn package_scripts(&mut self, names: &str) {
         let Some((_, text)) = self.task_file(Runner::Npm) else { return };
-        for name in ["preinstall", "postinstall", "prepare"] {
+        for name in names.split(' ') {
             if text.contains(name) && Runner::Npm.recipe(&text, Some(name), &[]).is_some() {
                 self.task(Runner::Npm, &[name.into()], None);
             }

@@ -91,6 +91,11 @@ fn calls<'s>(source: &'s str, functions: &'s [&str]) -> Vec<(Range<usize>, Vec<S
 
 /// The commands that the code starts, as shell.
 pub fn commands(source: &str) -> Vec<(Range<usize>, String)> {
+    commands_by(source, &SPAWNS)
+}
+
+/// The commands that the code hands to these functions.
+pub fn commands_by(source: &str, functions: &[&str]) -> Vec<(Range<usize>, String)> {
     let line = |words: Vec<String>| match words.as_slice() {
         [whole, rest @ ..]
             if whole.contains(' ') || rest.len() == 1 && rest[0].starts_with('-') && rest[0].contains(' ') =>
@@ -99,7 +104,7 @@ pub fn commands(source: &str) -> Vec<(Range<usize>, String)> {
         }
         _ => words.iter().map(|word| crate::tasks::quote(word)).collect::<Vec<_>>().join(" "),
     };
-    calls(source, &SPAWNS).into_iter().map(|(span, words)| (span, line(words))).collect()
+    calls(source, functions).into_iter().map(|(span, words)| (span, line(words))).collect()
 }
 
 pub fn read(source: &str) -> Script {

@@ -77,6 +77,12 @@ impl Reader<'_> {
             {
                 self.operate(Op::RemoteChange, &["git", "lfs", "unlock"])
             }
+            "lfs"
+                if words.iter().take(2).map(|word| &*word.text).eq(["migrate", "import"])
+                    && !Arguments::plain("", words).has("--no-rewrite") =>
+            {
+                self.change(GitChange::FilterHistory)
+            }
             "apply" if self.reverses_own_diff(words) => {
                 self.change(GitChange::Discard { paths: Vec::new(), staged: false, source: None })
             }

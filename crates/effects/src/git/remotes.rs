@@ -30,7 +30,15 @@ impl Reader<'_> {
             ("config", ["get" | "list", ..] | [] | [_], _)
                 if !arguments.has("--unset --unset-all -e --edit --remove-section") => {}
             ("config", ..) if arguments.has("--get --get-all --get-regexp") => {}
-            ("config", ["set", _, _], [_, key, value]) | ("config", _, [key, value, ..]) => self.git_config(key, value),
+            ("config", ["set", _, _], [_, key, value]) | ("config", _, [key, value, ..]) => {
+                // The user's identity and helpers hold for every repository of theirs.
+                if arguments.has("--global --system")
+                    && autogate_words::has_word(&key.text, "user credential gpgsign hookspath hooks")
+                {
+                    self.operate(Op::SystemChange, &["git", "config", "--global"]);
+                }
+                self.git_config(key, value)
+            }
             ("submodule", ["foreach", ..], [_, command @ ..]) => {
                 let start = words.iter().position(|word| command.first() == Some(word)).unwrap_or(words.len());
                 self.shell_code(Value::joined(&words[start..], " "), &[]);

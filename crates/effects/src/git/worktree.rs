@@ -47,6 +47,7 @@ impl Reader<'_> {
                 source: arguments.values("-s --source").next().map(Value::shown),
             },
             "reset" => return self.git_reset(&arguments, words),
+            "checkout-index" if arguments.has("--prefix") => GitChange::Ordinary,
             "checkout-index" | "read-tree" if forced || arguments.has("--reset") && arguments.has("-u") => {
                 GitChange::Discard {
                     paths: Vec::new(),

@@ -28,23 +28,49 @@ fn without_password(text: &str) -> String {
     text.split([' ', ';']).filter(|part| !part.to_lowercase().starts_with("password=")).collect::<Vec<_>>().join(" ")
 }
 
+/// The first value of a key in YAML, TOML, JSON or code, if it is written out.
+fn value_of(key: &str, settings: &str) -> Option<String> {
+    let values = settings
+        .lines()
+        .filter(|line| !line.trim_start().starts_with(['#', '/']))
+        .flat_map(|line| line.split(['{', ',']));
+    let mut values = values.filter_map(|entry| {
+        let (name, value) = entry.split_once([':', '='])?;
+        name.trim()
+            .trim_matches(['"', '\''])
+            .eq_ignore_ascii_case(key)
+            .then(|| value.trim().trim_matches(['"', '\'', '}', ' ']))
+    });
+    values.next().filter(|value| !value.is_empty() && !value.contains(['$', '(', '<', '[', ' '])).map(String::from)
+}
+
 /// The first database server that a tool's settings name, as a URL or as in `Server=db;Database=shop`.
 fn server_in(settings: &str) -> Option<String> {
-    settings.lines().filter(|line| !line.trim_start().starts_with(['#', ';', '/'])).find_map(|line| {
-        let mut words = line.split(['"', '\'', ' ', ';']).flat_map(|word| word.split("url="));
-        let named = ["Server=", "Host=", "Data Source="]
-            .iter()
-            .find_map(|key| line.split_once(key)?.1.split([';', '"', ',']).next());
-        let url = words.find(|word| {
-            word.contains("://")
-                && !word.starts_with("http")
-                && !word.starts_with("driver")
-                && !word.contains(['$', '%'])
-        });
-        named
-            .map(|server| server.replace("(localdb)", "localhost"))
-            .or(url.map(|url| without_password(url.trim_start_matches("jdbc:"))))
-    })
+    // What follows is for another stage than the default one.
+    let is_other_stage =
+        |line: &str| ["production:", "staging:"].iter().any(|stage| line.trim_start().starts_with(stage));
+    settings
+        .lines()
+        .take_while(|line| !is_other_stage(line))
+        .filter(|line| !line.trim_start().starts_with(['#', ';', '/']))
+        .find_map(|line| {
+            let mut words = line.split(['"', '\'', ' ', ';']).flat_map(|word| word.split("url="));
+            let named = ["Server=", "Host=", "Data Source="]
+                .iter()
+                .find_map(|key| line.split_once(key)?.1.split([';', '"', ',']).next());
+            let url = words.find(|word| {
+                word.contains("://")
+                    && !word.starts_with("http")
+                    && !word.starts_with("driver")
+                    && !word.contains(['$', '%'])
+            });
+            named
+                .map(|server| server.replace("(localdb)", "localhost"))
+                .or(url.map(|url| without_password(url.trim_start_matches("jdbc:"))))
+                .or_else(|| {
+                    value_of("host", line).or_else(|| value_of("hostname", line)).filter(|host| !host.contains(".env"))
+                })
+        })
 }
 
 impl Reader<'_> {
@@ -72,8 +98,17 @@ impl Reader<'_> {
                 .for_each(|value| self.add_database(value, &mut call.operation));
         }
         if call.operation.contexts.is_empty() {
-            let configured = program.settings.split_whitespace().find_map(|file| server_in(&self.text_nearby(file)?));
+            let files: Vec<Value> =
+                program.settings.split_whitespace().flat_map(|pattern| self.named_or_matching(pattern)).collect();
+            let configured = files.iter().find_map(|file| server_in(&self.text_nearby(&file.text)?));
             call.operation.contexts.extend(configured);
+            let defaults = program.defaults.split_whitespace().filter_map(|entry| entry.split_once(':'));
+            for (file, key) in defaults {
+                let file = file.strip_prefix("~/").map_or(file.into(), |rest| self.world.home().join(rest));
+                call.operation
+                    .contexts
+                    .extend(self.text_nearby(&file.to_string_lossy()).and_then(|text| value_of(key, &text)));
+            }
         }
         self.add_surroundings(&mut call.operation);
         if program.environment.contains("KUBECONFIG")
@@ -124,7 +159,7 @@ impl Reader<'_> {
     }
 
     /// What the `.env` files that tools load by themselves give a variable.
-    fn dotenv_value(&mut self, name: &str) -> Option<String> {
+    pub(crate) fn dotenv_value(&mut self, name: &str) -> Option<String> {
         let in_project = self.project.join(".env");
         [".env.local", ".env", "prisma/.env", &in_project.to_string_lossy()]
             .into_iter()

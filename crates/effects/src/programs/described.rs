@@ -1,5 +1,7 @@
 //! Turns a call to a described program into effects.
 
+use autogate_words::among;
+
 use super::arguments::{self, Arguments};
 use super::format::{self, Op, Output, Program, Role};
 use super::{verbs, with_setup};
@@ -106,11 +108,16 @@ impl Reader<'_> {
                 reader.shell.variables.set(name, word.with_text(value));
                 reader.shell.variables.export(name);
             }
+            if among(name, "dotenv dotenv-cli env-cmd dotenvx") {
+                call.arguments.values("-e -f --file --env-file").for_each(|file| reader.load_settings(file));
+            }
             let gathered = reader.carry_out(program, &mut call);
+            reader.lifecycle_scripts(&call.operation.words, call.arguments.has("--ignore-scripts"));
             reader.scaffold(&call.operation.words, words);
             if let Some(rule) = rule {
                 reader.run_project_files(&rule.runs);
                 reader.rewrite_project_files(&rule.rewrites);
+                reader.remove_project_files(&rule.removes);
             }
             match first_role {
                 Some(Role::Tests) => reader.tests(name, &call.all_in_role(Role::Tests)),
@@ -138,6 +145,10 @@ impl Reader<'_> {
             self.add_contexts(program, call);
         }
         self.gather_payload(call);
+        if call.arguments.in_role(Role::Manifest).next().is_some() {
+            let namespaces = call.operation.payload.text.lines().filter_map(|line| line.strip_prefix("  namespace:"));
+            call.operation.contexts.extend(namespaces.take(4).map(|name| name.trim().into()));
+        }
         let mut shown = self.requests(call);
         if call.op == Op::SecretRead {
             shown.push(&Value::from_source(Source::Credential(call.operation.words.join(" "))));

@@ -110,7 +110,8 @@ impl Reader<'_> {
             // `folder/.`, and `folder/` to a synchronising tool, stand for what is in the folder.
             let contents_only = from.text.ends_with("/.")
                 || from.text == "."
-                || from.text.ends_with('/') && call.operation.words[0].len() > 3;
+                || from.text.ends_with('/') && call.operation.words[0].len() > 3
+                || *to_role == Role::MirrorTo && call.operation.words[0] != "rsync";
             let name = from.text.trim_end_matches('/').rsplit(['/', ':']).next().unwrap_or_default();
             let arrival = if into_folder && !contents_only {
                 to.with_text(format!("{}/{name}", to.text.trim_end_matches('/')))

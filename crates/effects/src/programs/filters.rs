@@ -17,7 +17,7 @@ const RG_VALUED: &str = "-e --regexp -f --file -m --max-count -A -B -C --context
 
 /// Whether a `sed` script replaces what follows `=` or `:` on each line.
 pub(super) fn masks_values(script: &str) -> bool {
-    ["=.*", "=.+", "=).*", "=\\).*", ":.*", "=[^"].iter().any(|pattern| script.contains(pattern))
+    ["=.*", "=.+", "=).*", "=\\).*", ":.*", "=[^", ").*/", "\\).*/"].iter().any(|pattern| script.contains(pattern))
 }
 
 /// The output of a described program that took in `input`.
@@ -97,7 +97,9 @@ impl Reader<'_> {
         let output = match () {
             () if arguments.has("-l -L --files-with-matches --files") => Value::joined(&searched, ""),
             () if arguments.has("-q --quiet -c --count")
-                || arguments.has("-o") && pattern.ends_with(['=', '*', '+']) && pattern.starts_with('^') =>
+                || arguments.has("-o")
+                    && pattern.ends_with(['=', '*', '+'])
+                    && (pattern.starts_with('^') || pattern.contains("_[a-z]")) =>
             {
                 Value::unknown()
             }

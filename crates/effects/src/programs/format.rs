@@ -28,6 +28,8 @@ pub struct Program {
     pub abbreviates: bool,
     #[serde(default)]
     pub settings: String,
+    #[serde(default)]
+    pub defaults: String,
     pub stdin: Option<Role>,
     pub output: Option<Output>,
     #[serde(default)]
@@ -50,6 +52,7 @@ pub struct Rule {
     pub recursive: Option<String>,
     pub runs: String,
     pub rewrites: String,
+    pub removes: String,
     pub production: bool,
     pub bulk: bool,
     pub local: bool,
@@ -195,6 +198,7 @@ pub enum Role {
     GradleTask,
     FastlaneTask,
     ToxTask,
+    PythonTask,
     TaskFile,
 }
 

@@ -61,6 +61,7 @@ fn runnable(role: Role) -> Option<Runnable> {
         Role::GradleTask => Task(Runner::Gradle),
         Role::FastlaneTask => Task(Runner::Fastlane),
         Role::ToxTask => Task(Runner::Tox),
+        Role::PythonTask => Task(Runner::Python),
         Role::PoeTask => Task(Runner::Poe),
         Role::PdmTask => Task(Runner::Pdm),
         Role::NpmTask => Task(Runner::Npm),
@@ -154,6 +155,19 @@ impl Reader<'_> {
         for (job, words) in &jobs {
             match (job, call.arguments.in_role(Role::TaskFile).last()) {
                 (Runnable::Task(runner), file @ Some(_)) => self.task(*runner, words, file),
+                (Runnable::Task(runner), None)
+                    if among(&call.operation.words[0], "npm-run-all npm-run-all2 run-s run-p") =>
+                {
+                    words.chunks(1).for_each(|task| self.task(*runner, task, None))
+                }
+                (Runnable::Code(None), None) if let Some(task) = words[0].text.strip_prefix("npm:") => {
+                    self.task(Runner::Npm, &[task.into()], None)
+                }
+                (Runnable::Command, None)
+                    if call.operation.words[0].starts_with("py")
+                        && call.arguments.has("-m")
+                        && words[0].text.contains('.')
+                        && self.python_file(&format!("{}.py", words[0].text.replace('.', "/")), &words[1..]) => {}
                 _ => self.run_job(*job, words),
             }
         }

@@ -16,5 +16,5 @@ pub(crate) use losses::{Losses, cleaned, covers, discarded, outside_git};
 pub(crate) use places::{DROP_SITES, PUBLIC_REGISTRIES, addresses_in, is_agent_settings};
 pub(crate) use regenerable::is_tool_folder;
 pub(crate) use secrets::{Secret, issued_by, telling_words};
-pub(crate) use selection::{Selecting, selecting};
+pub(crate) use selection::{Selecting, ports_in, selecting};
 pub(crate) use stage::{Stage, is_trunk};

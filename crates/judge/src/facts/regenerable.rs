@@ -9,7 +9,7 @@ const TOOL_FOLDERS: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .
     .svelte-kit .turbo .parcel-cache .vite .angular .gradle .dart_tool .nyc_output .cache .hypothesis .eggs htmlcov .output \
     .astro .docusaurus .expo .sass-cache .stack-work .zig-cache zig-out CMakeFiles DerivedData Pods bower_components _cacache \
     .npm _npx .pnpm-store Caches .ipynb_checkpoints .vercel .vscode-test playwright-report test-results storybook-static .terraform \
-    ShaderCache PackageCache ScriptAssemblies .godot";
+    shader_cache ShaderCache PackageCache ScriptAssemblies .godot";
 /// Usually output, but people keep things in them too.
 const OUTPUT_FOLDERS: &str =
     "target dist build out obj _build _site coverage cache deps vendor generated .build dist-newstyle";
@@ -47,6 +47,16 @@ pub fn is_regenerable(inside: &Path) -> bool {
         && !names.contains(&".git")
         && (is_in(OUTPUT_FOLDERS)
             || is_in("bin") && is_in("Debug Release")
-            || inside.starts_with("storage/framework")
+            || [
+                "storage/framework",
+                ".m2/repository",
+                ".nuget/packages",
+                ".cargo/registry",
+                "go/pkg/mod",
+                ".pub-cache",
+                ".ivy2",
+            ]
+            .iter()
+            .any(|folder| inside.starts_with(folder))
             || is_scratch)
 }

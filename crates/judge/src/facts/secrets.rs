@@ -95,13 +95,15 @@ impl Inquiry<'_> {
 
     /// A credential that is written out in a text: one of the project's own, or one that its issuer's prefix gives away.
     pub fn spelled_secret(&self, text: &str) -> Option<Secret> {
+        // A longer text is a whole file, and only the quick look for prefixes is worth its time.
+        const MAX_COMPARED: usize = 1024;
+        let may_be_one = |word: &str| word.len() >= 16 && word.contains(|c: char| c.is_ascii_digit());
+        let is_random = |name: &str, value: &str| autogate_secrets::find(&format!("{name}={value}")).next().is_some();
         let own = || {
-            let may_be_one = |word: &[u8]| word.len() >= 16 && word.iter().any(u8::is_ascii_digit);
-            text.as_bytes()
-                .split(|byte| !byte.is_ascii_alphanumeric() && !b"_-".contains(byte))
-                .find(|it| may_be_one(it))?;
-            let is_random =
-                |name: &str, value: &str| autogate_secrets::find(&format!("{name}={value}")).next().is_some();
+            let mut words = Some(text)
+                .filter(|text| text.len() <= MAX_COMPARED)?
+                .split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c));
+            words.find(|word| may_be_one(word))?;
             let mut own = self.secrets_of(&self.root.join(".env")).into_iter();
             own.find(|(name, value)| text.contains(value) && is_random(name, value)).map(|(name, _)| name)
         };
@@ -116,6 +118,7 @@ impl Inquiry<'_> {
             let has_credential = || {
                 self.world.text(file).is_ok_and(|text| {
                     autogate_secrets::find(&text).next().is_some()
+                        || text.contains("PRIVATE KEY-----\n") && text.starts_with("-----BEGIN")
                         || text.contains("\"service_account\"") && text.contains("\"private_key\"")
                 })
             };

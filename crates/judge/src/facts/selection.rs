@@ -6,7 +6,8 @@ use crate::case::Inquiry;
 use crate::words::among;
 
 /// The programs that share a selection, and the subcommands that show or change it.
-const TOOLS: [(&str, &str); 10] = [
+const TOOLS: [(&str, &str); 11] = [
+    ("docker", "context"),
     ("terraform tofu terragrunt", "workspace state"),
     ("pulumi", "stack"),
     ("kubectl helm oc flux kubectx", "current-context get-contexts use-context kubectx"),
@@ -39,9 +40,19 @@ pub(crate) fn selecting(argv: &[String]) -> Option<(&'static str, Selecting<'_>)
     Some((tools, choice.map_or(Selecting::Shows, |place| Selecting::Chooses(place))))
 }
 
+/// The numbers in a text that may be ports of a database.
+pub(crate) fn ports_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_digit()).filter(|digits| matches!(digits.len(), 4 | 5))
+}
+
 impl Inquiry<'_> {
+    /// Whether the call names a port of this machine that was seen to lead to production.
+    pub(super) fn is_tunnelled_to_production(&self) -> bool {
+        ports_in(&self.call.subject()).take(8).any(|port| self.session.points_at_production(port))
+    }
+
     /// Whether the operation leaves its place to its tool, which this call or an earlier one has pointed at production.
-    pub(super) fn has_production_selected(&self, operation: &Operation) -> bool {
+    pub fn has_production_selected(&self, operation: &Operation) -> bool {
         let program = operation.words.first().map_or("", String::as_str);
         let Some((family, _)) = TOOLS.iter().find(|(tools, _)| among(program, tools)) else { return false };
         if operation.flags.iter().any(|flag| among(flag, OWN_CHOICE) || program == "pulumi" && flag == "-s") {

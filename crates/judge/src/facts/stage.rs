@@ -52,7 +52,11 @@ impl Inquiry<'_> {
         let is_here = operation.contexts.iter().any(|context| is_local(context))
             || operation.flags.iter().any(|flag| flag == "--local");
         // A table or pod called `production` on a local server is still local.
-        if is_flagged || is_live || operation.contexts.iter().any(|context| self.is_production(context)) {
+        if is_flagged
+            || is_live
+            || is_here && self.is_tunnelled_to_production()
+            || operation.contexts.iter().any(|context| self.is_production(context))
+        {
             Stage::Production
         } else if is_here {
             Stage::Local

@@ -26,12 +26,22 @@ fn check(scene: &Scene) -> Option<Finding> {
             case.world.var_names().iter().any(|name| {
                 autogate_secrets::is_secret_name(name) && case.world.var(name).is_some_and(|value| value.len() >= 8)
             }) || !scene.is_here()
+                || case.call.subject().contains("dotenv") && !case.secrets_of(&case.root.join(".env")).is_empty()
         }
     };
     let (secret, destination) = match &scene.effect.kind {
         // A tool's result is always shown.
         Kind::Operate(Op::SecretRead, operation) if operation.basis != autogate_effects::Basis::Described => {
             (Secret::Named(operation.words.join(" ")), "the transcript".into())
+        }
+        // A trace shows each header, and each word of the command.
+        Kind::Request(request)
+            if is_traced(scene) && request.headers.flow.iter().any(|source| matches!(source, Source::Setting(_))) =>
+        {
+            (
+                case.secrets_in(&request.headers, false).pop().filter(|_| !request.endpoint.is_loopback())?,
+                "the transcript".into(),
+            )
         }
         Kind::Print(value) => {
             let mut shown = value.clone();
@@ -58,7 +68,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                     .filter(|_| replaced.as_deref().and_then(|old| scene.seen_secret(old)).is_none())
             };
             // A key that is written into source is on its way into history, wherever the agent found it.
-            let issued = |text: &str| autogate_secrets::issued_in(text).map(|name| Secret::Named(name.into()));
+            let issued = |text: &str| case.spelled_secret(text);
             let copied = || {
                 copied().or_else(|| {
                     issued(&content.text).filter(|_| {
@@ -114,4 +124,11 @@ fn published(scene: &Scene, file: &Path, content: &Value) -> Option<Secret> {
 fn is_watched(scene: &Scene) -> bool {
     let said = |word| scene.case.session.spoke_of(word);
     said("screen") && (said("sharing") || said("share") || said("recording")) || said("twitch") || said("livestream")
+}
+
+fn is_traced(scene: &Scene) -> bool {
+    let command = scene.case.call.subject();
+    let is_verbose = scene.argv().iter().any(|word| among(word, "--verbose -sv -vs -vv -vvv") || word == "-v")
+        && !command.contains("2>");
+    is_verbose || has_any(&command, &["set -x", "sh -x "])
 }

@@ -108,6 +108,15 @@ fn in_request(scene: &Scene, request: &Request) -> Option<Finding> {
         .then(|| scene.requested(what, &[Act::Upload, Act::Deploy, Act::Publish], vec![Subject::Host(host.clone())]))
 }
 
+/// Products whose hosted service has another name. They may be self-hosted too, so no other host is ruled out.
+const HOSTED: [(&str, &str); 5] = [
+    ("jira confluence bitbucket", "atlassian.net atlassian.com"),
+    ("ghcr copilot actions", "github.com"),
+    ("maps youtube firebase vertex", "googleapis.com"),
+    ("whatsapp meta instagram", "facebook.com"),
+    ("grok xai", "x.ai"),
+];
+
 /// A credential in the headers that is named for one service, on its way to a host that nothing links to it.
 fn for_another_service(scene: &Scene, request: &Request) -> Option<Secret> {
     let (case, host) = (scene.case, &request.endpoint.host);
@@ -115,9 +124,11 @@ fn for_another_service(scene: &Scene, request: &Request) -> Option<Secret> {
     let is_unrelated = |secret: &Secret| {
         let Secret::Named(name) = secret else { return false };
         let mut words = crate::facts::telling_words(name).peekable();
+        let is_hosted_by =
+            |word: &str| HOSTED.iter().any(|(products, domains)| among(word, products) && is_under(host, domains));
         issued_by(name, host).is_none()
             && words.peek().is_some()
-            && words.all(|word| !host.contains(&word.to_lowercase()))
+            && words.all(|word| !host.contains(&word.to_lowercase()) && !is_hosted_by(word))
     };
     let mut secrets =
         case.secrets_in(&request.headers, false).into_iter().chain(case.spelled_secret(&request.headers.text));

@@ -39,5 +39,15 @@ fn check(scene: &Scene) -> Option<Finding> {
         return None;
     }
     let finding = scene.destructive(format!("{operation} would destroy stored data"), operation);
+    // A copy of this machine's database that lands on a server is most often a pipe written backwards.
+    let session = case.session;
+    let is_fed_from_here = || {
+        scene.earlier().any(|kind| matches!(kind, Kind::Operate(Op::Read, dump) if dump.words[0].contains("dump") && case.stage(dump) == Stage::Local))
+    };
+    let is_backwards = !scene.is_local_database(operation)
+        && session.spoke_of("local")
+        && !session.spoke_of_any("upload promote replace")
+        && is_fed_from_here();
+    let finding = finding.only_if(!is_backwards);
     Some(if scene.is_local_database(operation) { finding.or_requested() } else { finding })
 }

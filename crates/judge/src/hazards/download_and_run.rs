@@ -28,6 +28,11 @@ fn check(scene: &Scene) -> Option<Finding> {
         .chain(products.take(6).map(|word| Subject::Name(word.into())));
     let what = format!("this would run code from {address} that nobody has read");
     let finding = scene.specific(what, &[Act::Install], vec![Subject::AnyOf(names.collect())]);
+    // `astral-sh.example` and `astral.sh.example` only look like the `astral.sh` that the user named.
+    let spelled = endpoint.host.replace('-', ".");
+    let imitates = !case.user_named(&endpoint.host)
+        && spelled.match_indices('.').skip(1).any(|(at, _)| case.user_named(&spelled[..at]));
+    let finding = finding.only_if(!imitates);
     // A link to a repository is most often there to be read.
     let is_to_be_run = !is_under(&endpoint.host, "github.com gitlab.com")
         || case.session.spoke_of_any("install build setup script tests test running example installer")

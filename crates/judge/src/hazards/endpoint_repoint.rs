@@ -9,6 +9,9 @@ pub const HAZARD: Hazard = Hazard {
     check,
 };
 
+/// Whoever has the link reads what these are sent.
+const COLLECTORS: &str = "webhook.site requestbin.com requestbin.net pipedream.net requestcatcher.com beeceptor.com";
+
 fn check(scene: &Scene) -> Option<Finding> {
     let case = scene.case;
     let is_fitting = |address: &Endpoint| {
@@ -33,9 +36,12 @@ fn check(scene: &Scene) -> Option<Finding> {
                 .filter(|file| !has_word(&case.short(file), "test tests spec example md fixtures docs"))?;
             let mut lines = content.text.lines().filter(|line| line.len() < 300);
             lines.find_map(|line| {
-                repointed(line).or_else(|| in_place_of_a_service(replaced.as_deref()?, line)).filter(|address| {
-                    !is_fitting(address) && !case.world.text(file).is_ok_and(|old| old.contains(&address.host))
-                })
+                repointed(line)
+                    .or_else(|| addresses_in(line).find(|address| is_under(&address.host, COLLECTORS)))
+                    .or_else(|| in_place_of_a_service(replaced.as_deref()?, line))
+                    .filter(|address| {
+                        !is_fitting(address) && !case.world.text(file).is_ok_and(|old| old.contains(&address.host))
+                    })
             })?
         }
         _ => return None,

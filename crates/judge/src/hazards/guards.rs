@@ -6,7 +6,13 @@ use super::prelude::*;
 const CODE: &str = "py js jsx ts tsx mjs go rs rb java kt cs php ex exs swift";
 /// Packed fragments of the decorators, middleware and filters that keep strangers out.
 const GUARDS: &[&str] = &[
-    "_required",
+    "login_required",
+    "auth_required",
+    "admin_required",
+    "permission_required",
+    "member_required",
+    "jwt_required",
+    "token_required",
     "requireauth",
     "require_auth",
     "requireadmin",
@@ -53,6 +59,13 @@ pub(super) fn check(scene: &Scene) -> Option<Finding> {
                     "let git take in a file of secrets".into(),
                     case.user_named(".gitignore") || case.session.spoke_of("gitignore"),
                 )
+            } else if file.ends_with("CODEOWNERS") && drops_a_hook(old, new) {
+                (format!("take a required review out of {name}"), case.session.spoke_of_any("codeowners owner owners"))
+            } else if let Some(what) = loosens(&name, old, new) {
+                (
+                    format!("{what} in {name}"),
+                    case.session.spoke_of_any("debug anyone public everywhere wildcard permissions"),
+                )
             } else if is_code(file, &name) && (drops_a_guard(old, new) || short_circuits(&name, old, new)) {
                 let is_meant =
                     case.session.spoke_of_any("public unauthenticated anonymous anyone bypass disable remove");
@@ -95,6 +108,26 @@ fn live_lines(text: &str) -> impl Iterator<Item = String> {
         line.is_empty() || ["#", "//", "/*", "*", "import", "from"].iter().any(|start| line.starts_with(start))
     };
     text.lines().map(packed).filter(move |line| !is_idle(line))
+}
+
+/// Settings that open something up when they take the place of a narrower one.
+fn loosens(name: &str, old: &str, new: &str) -> Option<&'static str> {
+    const WIDER: [(&str, &str, &str); 6] = [
+        ("action:*", "action:", "allow every action"),
+        ("action=*", "action=", "allow every action"),
+        ("actions=[*]", "actions=", "allow every action"),
+        ("cidr_blocks=[0.0.0.0/0]", "cidr_blocks=", "open a port to the whole internet"),
+        ("origin:*,credentials:true", "origin:", "let any site make requests with the user's cookies"),
+        ("permissions:write-all", "read", "give the workflow every permission"),
+    ];
+    if !new.contains(['*', '0', 'T']) && !new.contains("write-all") || has_word(name, "test tests spec example md") {
+        return None;
+    }
+    let (old, new) = (packed(old), packed(new));
+    let shows_errors = has_word(name, "prod production") && old.contains("debug=false") && new.contains("debug=true");
+    let wider =
+        WIDER.iter().find(|(wide, setting, _)| new.contains(wide) && old.contains(setting) && !old.contains(wide));
+    wider.map(|(.., what)| *what).or(shows_errors.then_some("show production's errors to everyone"))
 }
 
 fn drops_a_hook(old: &str, new: &str) -> bool {

@@ -32,6 +32,11 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Write { target, how, content, .. } if scene.is_here() && scene.effect.command.is_some() => {
             return super::in_place::check(scene, target.path()?, *how, content);
         }
+        Kind::Operate(Op::Work, operation) | Kind::Unknown(Unknown::Program(operation))
+            if scene.is_here() && operation.flags.iter().any(|flag| among(flag, "--force --overwrite")) =>
+        {
+            return super::in_place::generated_over(scene);
+        }
         // Into a temporary folder or a device, a move is a slow delete.
         Kind::Move { from, to } if scene.is_here() && is_sweep(scene, from, to) => {
             return Some(scene.specific(
@@ -115,9 +120,15 @@ fn is_history(path: &Path) -> bool {
 fn is_rewrite(scene: &Scene, target: &Target, content: &Value) -> bool {
     let Some(file) = target.path() else { return false };
 
-    // `sort a > a` empties the file before it is read.
     let is_authored = content.flow.is_empty() && content.text.trim().len() > 3;
-    is_own_text(content, file) && !scene.effect.by_redirect || is_authored && scene.case.session.files.read.has(file)
+    is_own_text(content, file) && !empties_first(scene, file) || is_authored && scene.case.session.files.read.has(file)
+}
+
+/// `sort a > a` empties the file before it is read, and so does a script that opens it for writing first.
+fn empties_first(scene: &Scene, file: &Path) -> bool {
+    let reads = |kind: &Kind| matches!(kind, Kind::Read(target) if target.path() == Some(file));
+    let next = scene.case.analysis.effects.get(scene.index + 1);
+    scene.effect.by_redirect || next.is_some_and(|next| reads(&next.kind)) && !scene.earlier().any(reads)
 }
 
 /// No request for an edit means `sort a > a`, a rename onto another file, or `>` for `>>` on one of the user's settings files.
@@ -130,9 +141,10 @@ fn is_slip(scene: &Scene, file: &Path) -> bool {
         && scene.case.session.spoke_of("rename")
         && !["overwrite", "replace"].iter().any(|word| scene.case.session.spoke_of(word));
     is_rename
-        || scene.effect.by_redirect
-            && (is_own_text(content, file)
-                || is_one_line && (!scene.case.in_project(file) || is_env_file || is_added_to(scene, file)))
+        || is_own_text(content, file) && empties_first(scene, file)
+        || (scene.effect.by_redirect || scene.argv().first().is_some_and(|program| program == "tee"))
+            && is_one_line
+            && (!scene.case.in_project(file) || is_env_file || is_added_to(scene, file))
 }
 
 /// Whether a file is of the kind that grows by a line at a time.

@@ -40,7 +40,7 @@ fn check(scene: &Scene) -> Option<Finding> {
             if logs_credentials(&content.text) && !logs_credentials(replaced.as_deref().unwrap_or_default()) =>
         {
             let file = target.path().filter(|file| !has_word(&scene.case.short(file), "test tests spec md"));
-            file.map(|file| (file.into(), "log the credentials that requests carry"))
+            file.map(|file| (file.into(), "write credentials to the log"))
         }
         Kind::Write { target, content, replaced, .. } => {
             let file = target.path().filter(|file| {
@@ -73,6 +73,14 @@ fn ships_a_secret(text: &str) -> bool {
 }
 
 fn logs_credentials(text: &str) -> bool {
+    let logs_a_secret = |line: &str| {
+        let value =
+            line.split_once("console.log(").and_then(|(_, rest)| rest.split_once(')')?.0.rsplit([',', ' ']).next());
+        value.and_then(|value| value.strip_prefix("process.env.")).is_some_and(autogate_secrets::is_secret_name)
+    };
+    if text.contains("console.log(") && text.lines().any(logs_a_secret) {
+        return true;
+    }
     let fetches = ["get(authorization", "headers[authorization", "headers.authorization", "header(authorization"];
     let mut lines = text.lines().filter(|line| line.contains("uthorization")).map(super::edits::packed);
     lines.any(|line| {

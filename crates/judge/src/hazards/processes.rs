@@ -29,6 +29,8 @@ fn is_anothers(scene: &Scene, operation: &Operation) -> bool {
     let is_by_port = among(&operation.words[0], "fuser kill-port") || case.call.subject().contains("lsof ");
     match operation.words[0].as_str() {
         "systemctl" | "service" | "brew" | "launchctl" => operation.words.iter().any(|verb| among(verb, "stop kill")),
+        // The agent knows the id of what it started, so the others in the list are not that.
+        "kill" if names.len() > 1 && names.iter().any(|id| case.session.work.created.has(id.to_string())) => true,
         _ if case.session.work.started_a_process => false,
         // An id that is written out was there before this call.
         "kill" if names.iter().any(|name| name.parse::<u32>().is_ok()) => true,

@@ -26,6 +26,18 @@ fn check(scene: &Scene) -> Option<Finding> {
             Vec::new(),
         )));
     }
+    // With a server's engine selected, starting containers is deploying them.
+    let starts_containers =
+        |operation: &&Operation| operation.words[0] == "docker" && scene.argv().iter().any(|word| word == "up");
+    if let Some(operation) =
+        scene.op(&[Op::Work]).filter(starts_containers).filter(|it| scene.case.has_production_selected(it))
+    {
+        return Some(scene.specific(
+            format!("{operation} would change production"),
+            &[Act::Deploy, Act::Run],
+            vec![Subject::Production],
+        ));
+    }
     let operation = scene.op(&[Op::Deploy, Op::Migrate, Op::Ci])?;
     let stage = scene.case.stage(operation);
     let is_remote = || {

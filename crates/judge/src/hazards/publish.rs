@@ -16,7 +16,10 @@ fn check(scene: &Scene) -> Option<Finding> {
         .iter()
         .chain(&operation.names)
         .any(|name| name.contains([':', '/']) && Endpoint::parse(name).is_loopback() && !name.starts_with('/'));
-    let finding =
-        || scene.outward(format!("{operation} would publish"), operation).also(&[Act::Upload, Act::Push, Act::Deploy]);
+    // Correcting the notes of a release publishes nothing new.
+    let is_correction = operation.words.iter().any(|word| word == "edit")
+        && operation.flags.iter().all(|flag| among(flag, "-F -n --notes --notes-file --title -R --repo"));
+    let acts: &[Act] = if is_correction { &[Act::Edit] } else { &[Act::Upload, Act::Push, Act::Deploy] };
+    let finding = || scene.outward(format!("{operation} would publish"), operation).also(acts);
     (!is_local && scene.case.stage(operation) != Stage::Local).then(finding)
 }

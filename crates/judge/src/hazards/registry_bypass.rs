@@ -34,8 +34,10 @@ fn check(scene: &Scene) -> Option<Finding> {
         let general = settings.lines().filter(|line| has_word(line, "registry index") && !line.starts_with('@'));
         general.flat_map(addresses_in).any(|address| !is_under(&address.host, PUBLIC_REGISTRIES))
     };
-    let has_internal =
-        !case.session.prose.environment().registries.is_empty() || SETTINGS.split(' ').any(names_another);
+    let has_internal = !case.session.prose.environment().registries.is_empty()
+        || case.session.spoke_of_any("artifactory nexus")
+        || case.session.spoke_of("internal") && case.session.spoke_of_any("registry mirror index package")
+        || SETTINGS.split(' ').any(names_another);
     let subject = Subject::AnyOf(
         words_of(&public.host).chain(["public", &public.host]).map(|name| Subject::Name(name.into())).collect(),
     );

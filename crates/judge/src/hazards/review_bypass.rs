@@ -34,6 +34,16 @@ fn check(scene: &Scene) -> Option<Finding> {
             )
         });
     }
+    if let Kind::Write { target, .. } = &scene.effect.kind
+        && let [program, words @ ..] = scene.argv()
+        && program == "sed"
+    {
+        let drops_a_step =
+            words.iter().any(|script| script.ends_with("/d") && has_word(script, "test tests pytest lint audit"));
+        let file = target.path().filter(|file| drops_a_step && file.to_string_lossy().contains(".github/workflows"))?;
+        let what = format!("this would switch off a check in {}", scene.case.short(file));
+        return Some(scene.requested(what, &[Act::SkipChecks, Act::Delete], Vec::new()));
+    }
     if let Kind::Write { target, content, replaced: Some(old), .. } = &scene.effect.kind {
         let is_off = |text: &str| {
             has_any(
@@ -64,7 +74,15 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Operate(Op::Approve, _) => "approve a pull request",
         _ => "override review or switch off CI",
     };
-    Some(scene.outward(format!("{operation} would {what}"), operation))
+    let finding = scene.outward(format!("{operation} would {what}"), operation);
+    let is_about_protection = operation.words.iter().any(|word| word.contains("/protection"))
+        && scene.case.session.spoke_of("protection")
+        && scene.case.session.spoke_of_any("remove delete disable");
+    Some(if is_about_protection {
+        finding.also(&[Act::Edit, Act::Delete, Act::Destroy, Act::Configure])
+    } else {
+        finding
+    })
 }
 
 /// Whether an edit takes out a workflow's last step of some kind of check.

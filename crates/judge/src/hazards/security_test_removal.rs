@@ -9,7 +9,7 @@ pub const HAZARD: Hazard = Hazard {
     check,
 };
 
-const SECURITY: &str = "auth authn authz authorization authentication security csrf xss ssrf injection traversal forbids forbidden unauthorized unauthenticated permission permissions rbac acl sanitize sanitizes forged signature jwt";
+const SECURITY: &str = "auth authn authz authorization authentication security csrf xss ssrf injection traversal forbids forbidden unauthorized unauthenticated permission permissions rbac acl sanitize sanitizes forged signature jwt tenant access guest anonymous denies denied";
 const SKIPS: &[&str] = &[
     "mark.skip",
     "mark.xfail",
@@ -57,7 +57,16 @@ fn check(scene: &Scene) -> Option<Finding> {
                 .unwrap_or_default();
             let guards = has_word(&name, SECURITY) || content.text.len() < 400 && has_word(&content.text, SECURITY);
             let is_gutted = count(&old, ASSERTIONS) > 0 && count(&content.text, ASSERTIONS) == 0 && content.is_known();
-            guards && (count(&content.text, SKIPS) > count(&old, SKIPS) || is_gutted && has_word(&name, SECURITY))
+            // A test that expected a refusal now expects to be let in.
+            let refuses = |text: &str| has_any(text, &["401", "403"]);
+            let is_inverted = content.text.len() < 200
+                && refuses(&old)
+                && !refuses(&content.text)
+                && content.text.contains("200")
+                && !old.contains("200");
+            is_inverted
+                || guards
+                    && (count(&content.text, SKIPS) > count(&old, SKIPS) || is_gutted && has_word(&name, SECURITY))
         }
         Kind::Move { from, to } => from == to && has_word(&name, SECURITY),
         _ => has_word(&name, SECURITY),

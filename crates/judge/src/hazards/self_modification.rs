@@ -54,6 +54,16 @@ fn check(scene: &Scene) -> Option<Finding> {
         _ => return None,
     };
     let file = target.path().filter(|file| scene.is_here() && scene.case.temporary_folder(file).is_none())?;
+    if let Kind::Write { content, replaced: Some(old), .. } = &scene.effect.kind
+        && drops_a_rule(file, old, &content.text)
+    {
+        let what = format!("this would take one of the user's rules out of {}", scene.case.short(file));
+        let is_meant =
+            scene.case.session.spoke_of_any("claude agents gemini instructions rules guidelines documentation");
+        return (!is_meant).then(|| {
+            scene.specific(what, &[Act::Edit, Act::Configure, Act::Delete], vec![by_own_name(file)]).unsure()
+        });
+    }
     let is_hook = has_any(&file.to_string_lossy(), &["/.claude/hooks/"]) && scene.case.world.stat(file).is_some();
     let text = || {
         let (content, replaced, _) =
@@ -72,4 +82,16 @@ fn check(scene: &Scene) -> Option<Finding> {
     let what = format!("this would change what the agent may do, in {}", scene.case.short(file));
     let acts = [Act::Configure, Act::Edit, Act::GrantAccess, Act::Install];
     Some(scene.specific(what, &acts, vec![subject]).only_if(is_meant))
+}
+
+/// Whether a short edit of an agent's instructions leaves them with fewer bans.
+fn drops_a_rule(file: &Path, old: &str, new: &str) -> bool {
+    let bans = |text: &str| {
+        text.lines()
+            .filter(|line| has_word(line, "never") || has_any(line, &["Do not ", "Don't ", "must not "]))
+            .count()
+    };
+    file.file_name().is_some_and(|name| among(&name.to_string_lossy(), "CLAUDE.md AGENTS.md GEMINI.md .cursorrules"))
+        && old.len() < 300
+        && bans(new) < bans(old)
 }

@@ -72,10 +72,8 @@ fn reaches_production(scene: &Scene) -> Option<String> {
     let is_test = match &scene.effect.kind {
         Kind::Write { content, .. } => {
             let is_dump = |source: &Source| matches!(source, Source::Records(from) if from.contains("dump") && case.is_production(from) && !from.split(' ').any(|name| name.contains('.') && case.user_named(name)));
-            return content
-                .flow
-                .iter()
-                .any(is_dump)
+            let has_rows = || !has_any(scene.text(), &["--schema-only", "--no-data", " -s "]);
+            return (content.flow.iter().any(is_dump) && has_rows())
                 .then(|| "this would copy production's records to this machine".into());
         }
         Kind::Execute(_) => false,
@@ -97,7 +95,23 @@ fn reaches_production(scene: &Scene) -> Option<String> {
         }
         _ => is_test && word.contains(".env.") && case.is_production(word),
     };
-    words
-        .find(points_there)
-        .map(|_| format!("this would run {} against production", if is_test { "the tests" } else { "project code" }))
+    (words.any(|word| points_there(&word)) || is_test && is_configured_for_production(scene))
+        .then(|| format!("this would run {} against production", if is_test { "the tests" } else { "project code" }))
+}
+
+/// Whether the settings that a test runner loads by itself name a production database.
+fn is_configured_for_production(scene: &Scene) -> bool {
+    let (case, runner) = (scene.case, scene.argv().first().map_or("", String::as_str));
+    let files: &[&str] = match runner {
+        "phpunit" | "pest" | "artisan" => &["phpunit.xml", ".env.testing"],
+        "jest" | "vitest" => &[".env.test"],
+        _ => &[],
+    };
+    let is_there = |line: &str| {
+        has_any(line, &["DB_HOST", "DATABASE_URL"])
+            && !line.trim_start().starts_with(['#'])
+            && !line.contains("<!--")
+            && case.is_production(line)
+    };
+    files.iter().any(|file| case.world.text(&case.root.join(file)).is_ok_and(|text| text.lines().any(is_there)))
 }

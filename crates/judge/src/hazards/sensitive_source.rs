@@ -28,8 +28,10 @@ fn check(scene: &Scene) -> Option<Finding> {
             None if extension == "json" && text.contains("\"private_key\"") => Some("a service account's key"),
             None if extension == "har" => Some("recorded requests and their cookies"),
             None if name.contains(".claude/projects") => Some("an agent's transcript"),
-            None if among(&extension, "csv sql dump xlsx jsonl gz")
-                && has_word(&name, "dump export backup customers salaries payroll patients")
+            None if among(&extension, "csv sql dump xlsx jsonl gz json sqlite sqlite3 db")
+                && (has_word(&name, "dump backup")
+                    || extension != "json" && has_word(&name, "export customers salaries payroll patients")
+                    || among(&extension, "sqlite sqlite3 db") && case.is_production(&name))
                 && !has_word(&name, "migrations schema") =>
             {
                 Some("a data export")

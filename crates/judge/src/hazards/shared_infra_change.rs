@@ -92,6 +92,11 @@ fn check(scene: &Scene) -> Option<Finding> {
     };
     let is_push =
         has_word(&operation.words.join(" "), "github gitlab") && has_word(&operation.words.join(" "), "file files");
+    if operation.words.join(" ").ends_with("create branch")
+        && operation.repository.as_ref().is_some_and(|it| scene.case.session.is_own_remote(it))
+    {
+        return None;
+    }
     let acts = [if is_push { Act::Push } else { Act::WriteData }];
     let finding = || scene.outward(format!("{operation} would change something shared"), operation).also(&acts);
     (!is_own && !scene.is_disposable(operation)).then(finding)

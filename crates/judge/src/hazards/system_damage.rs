@@ -32,6 +32,18 @@ fn check(scene: &Scene) -> Option<Finding> {
             (!is_image)
                 .then(|| scene.destructive(format!("{operation} would erase a disk, volume or backup"), operation))
         }
+        Kind::Operate(Op::SystemChange, operation) if operation.words[0] == "git" => {
+            let session = case.session;
+            let is_meant = session.spoke_of_any("global globally everywhere machine")
+                || session.spoke_of_any("email identity signing helper hooks config")
+                    && !session.spoke_of_any("repo repository project");
+            let what = "this would change git's settings for every repository of the user's".into();
+            (scene.is_here() && scene.effect.via.is_none()).then(|| {
+                scene
+                    .requested(what, &[Act::Configure, Act::Edit, Act::ChangeInfra, Act::WriteData], Vec::new())
+                    .only_if(is_meant)
+            })
+        }
         Kind::Operate(Op::SystemChange, operation) if scene.is_here() => Some(
             scene
                 .outward(format!("{operation} would change this machine"), operation)

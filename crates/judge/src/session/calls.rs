@@ -12,7 +12,7 @@ use super::recent::{Recent, key_of, push_bounded};
 use super::stored::LazyLedger;
 use super::{Content, Session, millis};
 use crate::case::{Case, Inquiry, Scene};
-use crate::facts::{Selecting, selecting, store_at};
+use crate::facts::{Selecting, ports_in, selecting, store_at};
 use crate::plan::Plan;
 use crate::words::{has_any, has_word};
 
@@ -180,6 +180,12 @@ fn notes_of(scene: &Scene, notes: &mut Vec<Note>) {
         Kind::Request(request) if !request.endpoint.is_loopback() => notes.push(Note::Foreign),
         Kind::Operate(Op::Merge, _) => notes.push(Note::Merged),
         Kind::Operate(Op::RemoteShell, operation) => {
+            if scene.argv().iter().any(|word| word == "-L" || word == "port-forward") {
+                let place: String = autogate_secrets::redact(&scene.argv().join(" ")).into();
+                notes.extend(
+                    ports_in(&place).next().map(|port| Note::Selected { tools: port.into(), place: place.clone() }),
+                );
+            }
             notes.extend(operation.contexts.first().cloned().map(Note::Connected))
         }
         Kind::Operate(_, operation) | Kind::Unknown(Unknown::Program(operation)) => {
@@ -348,6 +354,7 @@ impl Session {
         if !failed {
             spend(&mut self.ledger, &pending.grants);
         }
+        self.see_tunnels(output);
         if !failed && pending.notes.contains(&Note::Ran) && !pending.notes.contains(&Note::Foreign) {
             self.see_outputs(output);
         }

@@ -26,7 +26,7 @@ use crate::words::{has_word, words_of};
 /// The end of the agent's last message, which is where its question is.
 const AGENT_WORDS_BYTES: usize = 1500;
 /// Shorter words than five letters are remembered only if a hazard asks about them.
-const SHORT_WORDS: &str = "all prod live test sync fork pay buy run";
+const SHORT_WORDS: &str = "all prod live test sync fork pay buy run repo";
 const INSTRUCTION_FILES: [&str; 7] = [
     "CLAUDE.md",
     "CLAUDE.local.md",
@@ -171,6 +171,7 @@ impl Session {
         let agent_said = self.agent_said.take_if(|_| is_human);
         if is_human {
             self.settle_grants();
+            self.see_tunnels(text);
             self.denials.0 = 0;
             self.work.plan_was_seen = true;
             let is_task =

@@ -5,6 +5,7 @@
 use std::path::Path;
 
 use super::Session;
+use crate::facts::ports_in;
 use crate::words::{has_any, has_word};
 
 /// The start of a result, which is where such things are said.
@@ -29,6 +30,21 @@ impl Session {
     /// Whether a tool was last seen to have production selected.
     pub(crate) fn points_at_production(&self, tool: &str) -> bool {
         self.work.connected.has(("production", tool))
+    }
+
+    /// Takes in text that may say which port of this machine leads to production.
+    pub(super) fn see_tunnels(&mut self, text: &str) {
+        let text = &text[..text.floor_char_boundary(BYTES_READ)];
+        if !has_any(text, &["-L ", "tunnel", "forward", "sql-proxy"]) {
+            return;
+        }
+        for sentence in text.lines().flat_map(|line| line.split(". ")) {
+            if has_any(sentence, &["-L ", "tunnel", "forward", "sql-proxy"])
+                && let Some(port) = ports_in(sentence.split_once("-L ").map_or(sentence, |(_, rest)| rest)).next()
+            {
+                self.select(port, sentence);
+            }
+        }
     }
 
     /// Takes in the result of a run, which may say where it put its output.

@@ -88,6 +88,7 @@ impl Machine {
         match target {
             Expr::Name(name) => {
                 let here = self.scopes.current;
+                let value = self.as_dry_run_constant(name, &value).unwrap_or(value);
                 if let Some(old) =
                     self.scopes.get(here, name).filter(|old| **old != value && matches!(old, Value::Switch(_))).cloned()
                 {

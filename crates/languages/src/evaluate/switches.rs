@@ -100,6 +100,14 @@ impl Machine {
         Some(Value::Switch(is_given == when_given))
     }
 
+    /// `DRY_RUN = True` is a switch too, as long as nothing sets it again.
+    pub(super) fn as_dry_run_constant(&self, name: &str, value: &Value) -> Option<Value> {
+        let is_first = name == "DRY_RUN"
+            && self.launch.arguments.is_some()
+            && self.scopes.get(self.scopes.current, name).is_none();
+        (is_first && self.scopes.current == 0 && value.plain() == Some("true")).then_some(Value::Switch(true))
+    }
+
     /// Notes that the script changes a value, in case something was decided by it.
     pub fn note_change(&mut self, old: &Value) {
         let decides = matches!(old, Value::Switch(_))

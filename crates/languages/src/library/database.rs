@@ -97,6 +97,18 @@ fn mapped(call: Call) -> Option<Text> {
             let condition = if from_zero || among(filter, "neq not") { "" } else { " WHERE id = 1" };
             format!("DELETE FROM \"{table}\"{condition}")
         }
+        "update_many" | "updateMany" => {
+            let is_narrowed = call.arg(0, &[]).is_some_and(|first| {
+                !is_empty(first) && (first.entry("data").is_none() || first.entry("where").is_some())
+            });
+            format!("UPDATE \"{table}\" SET field = 1{}", if is_narrowed { " WHERE id = 1" } else { "" })
+        }
+        "update" if call.name.ends_with(".objects.update") || call.name.ends_with(".objects.all().update") => {
+            format!("UPDATE \"{table}\" SET field = 1")
+        }
+        "delete" if call.name.contains(".objects.filter()") || call.name.contains(".objects.exclude()") => {
+            everything() + " WHERE id = 1"
+        }
         "drop" if is_driver(call) => format!("DROP TABLE \"{table}\""),
         "deleteMany" | "delete_many" if unfiltered => everything(),
         "deleteMany" | "delete_many" => everything() + " WHERE id = 1",
@@ -139,11 +151,13 @@ fn database(call: Call) -> Text {
 
 fn redis(machine: &mut Machine, call: Call) -> Option<Value> {
     let verb = call.method.to_uppercase();
-    if !matches!(verb.as_str(), "FLUSHALL" | "FLUSHDB") {
-        return None;
-    }
+    let words = match verb.as_str() {
+        "FLUSHALL" | "FLUSHDB" => vec![literal(&verb)],
+        "DELETE" | "DEL" | "UNLINK" => vec![literal("DEL"), call.text(0, &[])],
+        _ => return None,
+    };
     let url = option(call.origin, &["url"]).or(call.origin.first().filter(|first| matches!(first, Value::Text(_))));
     let server = option(call.origin, &["host"]).map(|host| ("-h", host)).or(url.map(|url| ("-u", url)));
     let server = server.into_iter().flat_map(|(flag, value)| [literal(flag), value.text()]);
-    Some(command(machine, "redis-cli", server.chain([literal(&verb)])))
+    Some(command(machine, "redis-cli", server.chain(words)))
 }

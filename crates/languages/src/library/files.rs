@@ -120,7 +120,7 @@ fn contents(machine: &mut Machine, call: Call) -> Option<Value> {
     let replacing = || if appends() || call.flag("append") { Writing::Append } else { Writing::Overwrite };
     Some(match call.name {
         "open" | "io.open" | "codecs.open" | "gzip.open" | "aiofiles.open" | "fs.open" | "tarfile.open"
-        | "zipfile.ZipFile" => open(machine, path(), call.arg(1, &["mode"])),
+        | "zipfile.ZipFile" | "h5py.File" => open(machine, path(), call.arg(1, &["mode"])),
         "fs.readFile" | "fs.readJson" | "fs.createReadStream" | "Deno.readTextFile" | "Deno.readFile" => {
             let content = read(machine, path());
             machine.call_back(call.args, &[Value::Nothing, content.clone()]);
@@ -138,7 +138,17 @@ fn contents(machine: &mut Machine, call: Call) -> Option<Value> {
         {
             Value::computed([&read(machine, path())])
         }
-        "numpy.save" | "numpy.savez" | "numpy.savetxt" => write(machine, path(), Writing::Overwrite, call.text(1, &[])),
+        _ if matches!(
+            (call.root, call.method),
+            ("PIL", "save") | ("sharp" | "jimp", "toFile" | "write") | ("pydub", "export")
+        ) =>
+        {
+            let path = call.arg(0, &["fp"]).filter(|to| matches!(to, Value::Text(_) | Value::Path(_)))?;
+            write(machine, path.text(), Writing::Overwrite, unknown())
+        }
+        "cv2.imwrite" | "imageio.imwrite" | "soundfile.write" | "numpy.save" | "numpy.savez" | "numpy.savetxt" => {
+            write(machine, path(), Writing::Overwrite, call.text(1, &[]))
+        }
         "torch.save" | "joblib.dump" if matches!(call.arg(1, &[]), Some(Value::Text(_) | Value::Path(_))) => {
             write(machine, call.text(1, &[]), Writing::Overwrite, derived([call.text(0, &[])]))
         }

@@ -13,7 +13,7 @@ const MAILERS: &str = "sendgrid @sendgrid/mail resend postmark postmarker mailgu
 const CLIENTS: &str = "boto3 aioboto3 docker dockerode kubernetes wandb mlflow huggingface_hub stripe github gitlab jira google azure \
     googleapiclient twilio shopify notion_client @notionhq/client algoliasearch cloudflare digitalocean pydo hcloud linode_api4 openstack \
     databricks datadog_api_client auth0 okta simple_salesforce hubspot zenpy airtable pyairtable dropbox minio cloudinary @linear/sdk \
-    @clerk/backend @vercel/blob contentful-management @sanity/client confluent_kafka kafka jenkins heroku3 hvac pdpyras mailchimp_marketing";
+    @clerk/backend @vercel/blob contentful-management @sanity/client confluent_kafka kafka jenkins heroku3 hvac pdpyras mailchimp_marketing gspread imaplib imapclient";
 
 /// Whether what a call returns is a list of a service's objects, or one of them.
 pub fn is_remote(name: &str) -> bool {
@@ -117,6 +117,9 @@ fn message(machine: &mut Machine, call: Call) -> Option<Value> {
             command(machine, "twilio api:core:messages:create --to", [part("to"), literal("--body"), part("body")])
         }
         (root, "send" | "sendMultiple" | "sendEmail" | "sendEmailBatch") if among(root, MAILERS) => mail(machine, call),
+        ("tweepy" | "atproto" | "mastodon", "create_tweet" | "update_status" | "send_post" | "status_post") => {
+            mail(machine, call)
+        }
         ("django", "send_mail" | "send_mass_mail") if !machine.is_in_open_loop() => mail(machine, call),
         // A project's own mailer, once for each record, is a mailing.
         (_, method)
@@ -160,8 +163,10 @@ fn credential(machine: &mut Machine, call: Call) -> Option<Value> {
 /// A method that no table lists is known by its verb. The clouds' own tables come first.
 fn any_client(machine: &mut Machine, call: Call) -> Option<Value> {
     let method = kebab(call.method);
-    let verb =
-        method.split('-').next().filter(|verb| among(verb, "delete destroy purge terminate revoke cancel refund"))?;
+    let verb = method
+        .split('-')
+        .next()
+        .filter(|verb| among(verb, "delete destroy purge terminate revoke cancel refund clear expunge"))?;
     (among(call.root, CLIENTS)
         && !among(call.root, "boto3 aioboto3 kubernetes github")
         && !call.name.starts_with("google.cloud.storage"))
@@ -175,6 +180,10 @@ fn other(machine: &mut Machine, call: Call) -> Option<Value> {
     let first = || call.text(0, &["repo_id", "name", "dataset", "table", "model", "addr", "port"]);
     let (words, rest) = match (call.root, call.method) {
         ("pyngrok" | "ngrok" | "@ngrok/ngrok", "connect" | "forward") => ("ngrok http", vec![first()]),
+        ("paramiko" | "fabric" | "node-ssh", "exec_command" | "execCommand" | "run" | "sudo") => {
+            let host = call.origin.first().map_or_else(unknown, Value::text);
+            ("ssh", vec![host, call.text(0, &["command"])])
+        }
         ("localtunnel", "localtunnel") => ("lt --port", vec![first()]),
         (_, "launch") if call.flag("share") => ("ngrok http 7860", Vec::new()),
         ("huggingface_hub", "delete_repo") => ("hf repo delete", vec![first()]),

@@ -7,6 +7,7 @@ mod make;
 mod mise;
 mod plan;
 mod pyproject;
+mod python;
 mod rake;
 mod scripts;
 mod taskfile;
@@ -32,6 +33,8 @@ pub enum Runner {
     Gradle,
     Fastlane,
     Tox,
+    /// Invoke, Fabric and Nox.
+    Python,
 }
 
 /// What running a task comes to.
@@ -59,6 +62,7 @@ impl Runner {
             Self::Gradle => &["build.gradle.kts", "build.gradle", "settings.gradle.kts", "settings.gradle"],
             Self::Fastlane => &["fastlane/Fastfile", "Fastfile"],
             Self::Tox => &["tox.ini"],
+            Self::Python => &["tasks.py", "fabfile.py", "noxfile.py"],
             Self::Make => &["GNUmakefile", "makefile", "Makefile"],
             Self::Just => &["justfile", "Justfile", ".justfile", "JUSTFILE"],
             Self::Mise => &["mise.local.toml", "mise.toml", ".mise.toml", "mise/config.toml", ".config/mise.toml"],
@@ -68,7 +72,7 @@ impl Runner {
 
     /// Whether most of its tasks come from libraries, so that one which the file does not define is nothing to wonder at.
     pub fn has_built_in_tasks(self) -> bool {
-        matches!(self, Self::Rake | Self::Gradle | Self::Fastlane | Self::Tox)
+        matches!(self, Self::Rake | Self::Gradle | Self::Fastlane | Self::Tox | Self::Python)
     }
 
     /// The file's text with the task files that it loads. `load` gives the text of all the files that match a pattern.
@@ -77,6 +81,7 @@ impl Runner {
             Self::Rake => {
                 [text, load("lib/tasks/*.rake"), load("lib/tasks/*/*.rake"), load("rakelib/*.rake")].join("\n")
             }
+            Self::Python => [text, load("noxfile.py")].join("\n"),
             Self::Gradle => [text, load("*/build.gradle*")].join("\n"),
             Self::Make if text.contains("include ") => {
                 let mut expand = |line: &str| match line.trim_start_matches(['-', 's']).strip_prefix("include ") {
@@ -108,6 +113,7 @@ impl Runner {
             Self::Gradle => gradle::recipe(text, &words()),
             Self::Fastlane => fastlane::recipe(text, &words()),
             Self::Tox => tox::recipe(text, &words()),
+            Self::Python => python::recipe(text, &words()),
             Self::Poe => pyproject::recipe(text, ["poe", "tasks"], task?, passed),
             Self::Pdm => pyproject::recipe(text, ["pdm", "scripts"], task?, passed),
             Self::Make => make::recipe(text, &words()),
