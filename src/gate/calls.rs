@@ -11,7 +11,7 @@ use autogate_store::{Entry, MAX_EFFECTS, fingerprint};
 use super::confine::own_binary;
 use super::console::Asking;
 use super::{Turn, effects};
-use crate::{Call, Certainty, Decision, Mode, Step, Verdict};
+use crate::{Call, Certainty, Decision, Mode, Step, Verdict, settings};
 
 impl Turn<'_> {
     pub(super) fn posture(&self, policy: &Policy) -> Result<Posture, String> {
@@ -37,20 +37,10 @@ impl Turn<'_> {
 
     fn own_files(&self) -> OwnFiles {
         let state = self.store.map_or_else(|| self.environment.state_dir(), |store| store.root().into());
-        let named = self
-            .options
-            .settings
-            .clone()
-            .or(self.environment.var("AUTOGATE_SETTINGS").map(|file| self.context.project.join(file)));
-        let fixed = [
-            self.environment.config_dir(),
-            "/etc/autogate".into(),
-            self.context.project.join(".autogate"),
-            state.clone(),
-        ];
-        let named = named.into_iter().chain(self.environment.plugin_files());
+        let guarded = settings::own_folders(self.environment, &self.context.project).into_iter().chain([state.clone()]);
+        let guarded = guarded.chain(self.command_line_file()).chain(self.environment.plugin_files());
         OwnFiles {
-            guarded: fixed.into_iter().chain(named).chain(own_binary().map(Into::into)).collect(),
+            guarded: guarded.chain(own_binary().map(Into::into)).collect(),
             private: ["snapshots", "sessions"].map(|folder| state.join(folder)).into(),
             claude_dir: self.environment.claude_dir(),
         }

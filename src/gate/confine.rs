@@ -13,7 +13,7 @@ use autogate_sandbox::ShellCall;
 use serde_json::{Map, Value};
 
 use super::Turn;
-use crate::{Call, Certainty, Decision, Step, Verdict};
+use crate::{Call, Certainty, Decision, Step, Verdict, settings};
 
 const LEAVE_FLAG: &str = "dangerouslyDisableSandbox";
 const USUAL_WATCH: Duration = Duration::from_mins(5);
@@ -88,14 +88,8 @@ impl Turn<'_> {
     /// `sandbox.enabled` in Claude Code's own files turns on its sandbox. A repository cannot swap ours for that one,
     /// nor can the user where managed settings want ours.
     fn claude_confines(&self, policy: &Policy) -> bool {
-        let config = self.environment.config_dir();
-        let is_ours = |path: &Path| {
-            path.starts_with(&config)
-                || path.starts_with("/etc/autogate")
-                || path.parent().is_some_and(|it| it.ends_with(".autogate"))
-        };
-        let (ours, claudes): (Vec<_>, Vec<_>) = (policy.sandbox().enabled_as_written())
-            .partition(|(origin, _)| origin.scope == Scope::CommandLine || is_ours(&origin.path));
+        let (ours, claudes): (Vec<_>, Vec<_>) =
+            policy.sandbox().enabled_as_written().partition(|(origin, _)| settings::is_own(self.environment, origin));
         let wants_ours = ours.last().is_some_and(|(_, on)| *on);
         let is_managed = ours.last().is_some_and(|(origin, _)| origin.scope == Scope::Managed);
         let yields = |scope| scope == Scope::Project || is_managed && scope != Scope::Managed;
@@ -168,9 +162,7 @@ impl Turn<'_> {
     fn wrapped(&self, case: &Case, deadline: Option<Duration>) -> String {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let mut words = vec![text(&own_program()), "sandbox".into(), "--project".into(), text(&self.context.project)];
-        let named = self.environment.var("AUTOGATE_SETTINGS").filter(|file| !file.is_empty());
-        let settings = self.options.settings.clone().or_else(|| named.map(|file| self.context.project.join(file)));
-        words.extend(settings.into_iter().flat_map(|file| ["--settings".into(), text(&file)]));
+        words.extend(self.command_line_file().into_iter().flat_map(|file| ["--settings".into(), text(&file)]));
         words.extend(asked_hosts(case).into_iter().flatten().map(|host| format!("--asked-domain={host}")));
         words.extend(deadline.into_iter().flat_map(|it| ["--deadline".into(), it.as_secs_f64().to_string()]));
         // Claude Code runs zsh for those who use it; the other hosts always run bash.

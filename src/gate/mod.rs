@@ -232,6 +232,10 @@ impl Turn<'_> {
         })
     }
 
+    fn command_line_file(&self) -> Option<PathBuf> {
+        settings::command_line_file(self.environment, &self.context.project, self.options.settings.as_deref())
+    }
+
     /// The policy from the settings files that parse, and what is wrong with the others.
     fn policy(&self) -> (Arc<Policy>, Vec<SettingsError>) {
         self.settings.borrow_mut().load(self.environment, &self.context.project, self.options.settings.as_deref())

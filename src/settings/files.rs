@@ -59,12 +59,26 @@ fn repository_above<'a>(project: &'a Path, home: &Path) -> Option<&'a Path> {
     (root != project && owner(root) == owner(project)).then_some(root)
 }
 
-fn command_line_file(environment: &Environment, project: &Path, given: Option<&Path>) -> Option<PathBuf> {
+/// The file of the command-line scope, as an absolute path.
+pub fn command_line_file(environment: &Environment, project: &Path, given: Option<&Path>) -> Option<PathBuf> {
     match given {
         Some(path) => Some(std::path::absolute(path).unwrap_or_else(|_| path.into())),
         // A hook's own folder follows the agent's `cd`, so it cannot anchor a relative name.
         None => environment.var("AUTOGATE_SETTINGS").filter(|name| !name.is_empty()).map(|name| project.join(name)),
     }
+}
+
+/// The folders that hold only the gate's settings.
+pub fn own_folders(environment: &Environment, project: &Path) -> [PathBuf; 3] {
+    [environment.config_dir(), OWN_MANAGED.into(), project.join(OWN_FOLDER)]
+}
+
+/// Whether a file is the gate's own, and not one that Claude Code reads too.
+pub fn is_own(environment: &Environment, Origin { scope, path }: &Origin) -> bool {
+    *scope == Scope::CommandLine
+        || path.starts_with(environment.config_dir())
+        || path.starts_with(OWN_MANAGED)
+        || path.parent().is_some_and(|folder| folder.ends_with(OWN_FOLDER))
 }
 
 /// The files that may exist, lowest precedence first within each scope.

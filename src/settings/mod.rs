@@ -15,6 +15,7 @@ use autogate_policy::{Document, Origin, Places};
 pub use autogate_policy::{Policy, Scope, SettingsError};
 pub(crate) use cache::Cache;
 pub use edit::edit;
+pub(crate) use files::{command_line_file, is_own, own_folders};
 pub use files::{own_file, paths};
 pub use trust::TrustRecords;
 

@@ -137,3 +137,18 @@ fn the_gate_protects_itself() {
         .in_mode(Mode::Auto)
         .expect(&["autogate log", "autogate check ls", "cat ~/.config/autogate/settings.json"], is_allowed);
 }
+
+#[test]
+fn a_settings_file_named_by_a_relative_path_is_the_gates_own() {
+    let home = Bench::new().home;
+    home.write("project/gate.json", "{}");
+    let ran = home.autogate(&["check", "--json", "--settings", "gate.json", "echo {} > gate.json"]);
+    assert_eq!(ran.json_lines()[0]["decided_by"], "self-protection");
+}
+
+#[test]
+fn an_empty_settings_variable_names_no_file() {
+    let mut bench = Bench::new();
+    bench.variables.push(("AUTOGATE_SETTINGS", String::new()));
+    bench.expect(&["Write:notes.md"], is_allowed);
+}
