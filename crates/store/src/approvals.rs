@@ -20,6 +20,7 @@ const INCIDENTAL_FIELDS: [&str; 2] = ["description", "timeout"];
 pub enum ApproveError {
     Unknown(String),
     NotStopped(String),
+    Unliftable(String),
     Io(io::Error),
 }
 
@@ -28,6 +29,9 @@ impl fmt::Display for ApproveError {
         match self {
             ApproveError::Unknown(id) => write!(f, "no verdict has the id {id:?}; `autogate log --denied` lists them"),
             ApproveError::NotStopped(id) => write!(f, "call {id} was not stopped, so there is nothing to approve"),
+            ApproveError::Unliftable(id) => {
+                write!(f, "no approval lifts what stopped call {id}; `autogate log` says why")
+            }
             ApproveError::Io(error) => write!(f, "cannot record the approval: {error}"),
         }
     }
@@ -65,6 +69,9 @@ impl Store {
     pub fn approve_entry(&self, entry: &Entry) -> Result<(), ApproveError> {
         let fingerprint = entry.fingerprint.as_ref().filter(|_| !entry.observed);
         let fingerprint = fingerprint.ok_or_else(|| ApproveError::NotStopped(entry.id.clone()))?;
+        if !entry.is_approvable() {
+            return Err(ApproveError::Unliftable(entry.id.clone()));
+        }
         let marker = self.marker(&entry.session, fingerprint);
         open_private(&marker, OpenOptions::new().write(true).truncate(true)).map(drop).map_err(ApproveError::Io)
     }

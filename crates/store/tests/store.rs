@@ -176,6 +176,10 @@ fn only_a_stopped_call_can_be_approved() {
     let (_home, store) = store();
     assert!(matches!(store.approve(&record(&store, "ls", Decision::Allow)), Err(ApproveError::NotStopped(_))));
     assert!(matches!(store.approve("nothing"), Err(ApproveError::Unknown(_))));
+
+    let verdict = Verdict::new(Decision::Deny, Step::DenyRule, "a rule");
+    let entry = Entry::new(&Context::new("claude", "s", "/p"), &Call::shell("make"), &verdict, None, 1);
+    assert!(matches!(store.approve_entry(&entry), Err(ApproveError::Unliftable(_))) && !store.has_approval(&entry));
 }
 
 #[test]
