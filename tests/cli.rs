@@ -92,6 +92,14 @@ fn install_keeps_the_users_settings_and_uninstall_restores_them() {
 }
 
 #[test]
+fn install_keeps_a_mode_whose_key_is_in_another_letter_case() {
+    let (home, settings) = (Home::new(), r#"{"Permissions": {"defaultmode": "plan"}}"#);
+    home.write(OWN_SETTINGS, settings);
+    home.autogate(&["install", "claude"]).succeeded();
+    assert_eq!(home.read(OWN_SETTINGS), settings);
+}
+
+#[test]
 fn install_leaves_a_broken_file_alone() {
     let home = Home::new();
     for (broken, cause) in [("{\n\"a\": 1,,\n}", "line 2"), (r#"{"hooks": []}"#, "must be an object")] {

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context as _, anyhow, ensure};
-use autogate::{Environment, Mode};
+use autogate::{Environment, Mode, settings};
 use autogate_hosts::{HOSTS, Host, JsonFile, printable};
 
 #[derive(clap::Args)]
@@ -30,8 +30,7 @@ pub fn install(args: &Args, environment: &Environment, out: &mut impl Write) -> 
     let (hosts, binary) = (args.hosts(environment)?, own_path()?);
     // Read first, so that a broken file stops the install before anything has changed.
     let settings_path = environment.config_dir().join("settings.json");
-    let mut settings = JsonFile::open(&settings_path)?;
-    let permissions = settings.section("permissions")?;
+    JsonFile::open(&settings_path)?.section("permissions")?;
 
     let mut report = String::new();
     for host in hosts {
@@ -42,9 +41,12 @@ pub fn install(args: &Args, environment: &Environment, out: &mut impl Write) -> 
         };
         report.extend(host.next_step().map(|step| format!("  {step}\n")));
     }
-    if !permissions.contains_key("defaultMode") {
-        permissions.insert("defaultMode".into(), Mode::Auto.name().into());
-        settings.save()?;
+    let mut had_mode = false;
+    settings::edit(&settings_path, "permissions.defaultMode", |mode| {
+        had_mode = !mode.is_null();
+        if had_mode { mode } else { Mode::Auto.name().into() }
+    })?;
+    if !had_mode {
         report += &format!("Set the mode to auto in {}.\n", shown(&settings_path));
     }
     report.extend(super::sandbox::offer(environment));
