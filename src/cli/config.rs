@@ -10,7 +10,7 @@ use autogate_hosts::printable;
 use autogate_policy::{Document, KEYS, Key, Origin, Places, Setting, Shape};
 use serde_json::{Value, json};
 
-use super::warn;
+use super::{lists, warn};
 
 #[derive(clap::Subcommand)]
 pub enum Args {
@@ -113,7 +113,7 @@ pub fn set(
     let (value, adds) = interpret(key, text)?;
     let meant = validate(key, &value, &origin)?;
 
-    settings::edit(&origin.path, key.name, |old| if adds { with_entry(key, old, text) } else { value })?;
+    if adds { lists::add(&origin.path, key.name, [text]) } else { settings::edit(&origin.path, key.name, |_| value) }?;
     let verb = if adds { "Added to" } else { "Set" };
     writeln!(out, "{}", printable(&format!("{verb} {} in {}: {text}", key.name, origin.path.display())))?;
 
@@ -153,19 +153,6 @@ fn validate(key: &Key, value: &Value, origin: &Origin) -> anyhow::Result<Option<
         bail!("cannot set {}: {}", key.name, warning.message);
     }
     Ok((key.read)(&alone).pop().filter(|_| key.shape != Shape::List).map(|setting| setting.value))
-}
-
-/// A new list starts from the built-in one, so that adding an entry never drops `$defaults`.
-fn with_entry(key: &Key, list: Value, entry: &str) -> Value {
-    let mut entries = match list {
-        Value::Array(entries) => entries,
-        Value::Null => (key.read)(&Policy::default()).into_iter().map(|setting| setting.value).collect(),
-        lone => vec![lone],
-    };
-    if !entries.iter().any(|known| known == entry) {
-        entries.push(entry.into());
-    }
-    entries.into()
 }
 
 fn find_key(name: &str) -> anyhow::Result<&'static Key> {

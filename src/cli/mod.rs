@@ -12,6 +12,7 @@ mod generate;
 mod hook;
 mod install;
 mod journal;
+mod lists;
 mod mcp;
 mod mode;
 mod replay;

@@ -198,3 +198,13 @@ fn an_approved_retry_answers_its_denial_and_vouches_for_a_name() {
 fn an_empty_journal_says_how_to_go_on() {
     assert!(Home::new().autogate(&["suggest"]).succeeded().stdout.contains("no verdicts yet"));
 }
+
+#[test]
+fn a_projects_rule_is_not_saved_through_a_symlink() {
+    let home = manual_home();
+    std::fs::create_dir(home.path("project/.autogate")).unwrap();
+    std::os::unix::fs::symlink(home.path(OWN_SETTINGS), home.path(LOCAL_SETTINGS)).unwrap();
+    assert_eq!(entries(&after_approving(&home, &shell(&["cargo test"]))), ["Bash(cargo test *)"]);
+    assert!(home.autogate(&["suggest", "--apply", "../past.jsonl"]).succeeded().stderr.contains("symlink"));
+    assert!(!home.read(OWN_SETTINGS).contains("cargo"));
+}

@@ -20,7 +20,6 @@ use autogate::settings::{self, Scope};
 use autogate::{Environment, Mode, Options};
 use autogate_hosts::printable;
 use serde::Serialize;
-use serde_json::Value;
 
 use self::history::{Answers, History, Stop};
 use self::idle::{Flag, Unused};
@@ -29,7 +28,7 @@ use super::front::current_folder;
 use super::journal::{self, Filter};
 use super::replay::{Progress, each_entry};
 use super::style::{call_summary, home_relative};
-use super::warn;
+use super::{lists, warn};
 
 const ALLOW: &str = "permissions.allow";
 const ENVIRONMENT: &str = "autoMode.environment";
@@ -192,8 +191,12 @@ fn apply(advice: &mut Advice, only: &[String], environment: &Environment) -> any
             warn(&format!("{} is not there, so nothing was saved for it", folder.display()));
             continue;
         }
-        let file = settings::own_file(environment, &folder, scope).context("that scope has no file to write")?;
-        settings::edit(&file, key, |list| with_entries(list, key, group.iter().map(|it| it.entry.as_str())))?;
+        let file = match scope {
+            Scope::Local => lists::local_file(environment, &folder),
+            _ => settings::own_file(environment, &folder, scope).context("that scope has no file to write"),
+        };
+        let Ok(file) = file.inspect_err(|error| warn(&error.to_string())) else { continue };
+        lists::add(&file, key, group.iter().map(|it| it.entry.as_str()))?;
         report += &format!("Added to {key} in {}:\n", home_relative(&file.to_string_lossy(), environment));
         for suggestion in group {
             suggestion.applied = true;
@@ -204,19 +207,4 @@ fn apply(advice: &mut Advice, only: &[String], environment: &Environment) -> any
         }
     }
     Ok(if report.is_empty() { "Nothing to apply.\n".into() } else { report })
-}
-
-/// A new `autoMode` list keeps the built-in entries.
-fn with_entries<'a>(list: Value, key: &str, added: impl Iterator<Item = &'a str>) -> Value {
-    let mut entries = match list {
-        Value::Array(entries) => entries,
-        Value::Null => Vec::from_iter((key == ENVIRONMENT).then(|| "$defaults".into())),
-        lone => vec![lone],
-    };
-    for entry in added.map(Value::from) {
-        if !entries.contains(&entry) {
-            entries.push(entry);
-        }
-    }
-    entries.into()
 }

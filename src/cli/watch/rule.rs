@@ -10,7 +10,9 @@ use autogate::{Call, Context, Decision, Environment, Gate, Options, Step};
 use autogate_effects::Endpoint;
 use autogate_policy::{Shell, SimpleCommand};
 use autogate_store::Entry;
-use serde_json::{Value, json};
+use serde_json::json;
+
+use crate::cli::lists;
 
 const KEY: &str = "permissions.allow";
 
@@ -36,22 +38,11 @@ impl NewRule {
         ensure!(lets_through(&text, call, entry, environment)?, "No allow rule would let this call through.");
         let project = PathBuf::from(entry.project());
         let real = fs::canonicalize(&project).context("The project's folder is gone")?;
-        let file =
-            settings::own_file(environment, &real, Scope::Local).context("The project has no local settings.")?;
-        // A repository could ship a link to a file that counts for every project.
-        let is_linked = file.ancestors().take(2).any(Path::is_symlink);
-        ensure!(!is_linked, "{} is reached through a symlink, so add the rule yourself.", file.display());
-        Ok(NewRule { text, reach, file, project })
+        Ok(NewRule { text, reach, file: lists::local_file(environment, &real)?, project })
     }
 
     pub fn write(&self, environment: &Environment) -> anyhow::Result<()> {
-        settings::edit(&self.file, KEY, |old| match old {
-            Value::Null => json!([self.text]),
-            Value::Array(rules) if !rules.iter().any(|rule| *rule == self.text) => {
-                rules.into_iter().chain([self.text.as_str().into()]).collect()
-            }
-            unchanged => unchanged,
-        })?;
+        lists::add(&self.file, KEY, [self.text.as_str()])?;
         // In a file that git tracks, this one entry is the user's own.
         let (policy, _) = settings::load_what_parses(environment, &self.project, None);
         let is_ours = |it: &&autogate_policy::Loosening| {
