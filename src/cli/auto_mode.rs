@@ -10,6 +10,8 @@ use autogate_judge::{Session, entries};
 use autogate_policy::Prose;
 use serde_json::{Map, Value};
 
+use super::places::current_folder;
+
 const LISTS: [(Prose, &str); 4] = [
     (Prose::Environment, "environment"),
     (Prose::Allow, "allow"),
@@ -56,7 +58,7 @@ fn critique(policy: &Policy, out: &mut impl Write) -> anyhow::Result<()> {
 }
 
 pub fn run(args: &Args, environment: &Environment, out: &mut impl Write) -> anyhow::Result<()> {
-    let project = std::env::current_dir().context("cannot find the current folder")?;
+    let project = current_folder()?;
     let policy = || settings::load(environment, &project, None);
     match args {
         Args::Defaults => print_lists(&Policy::default(), out),

@@ -8,7 +8,7 @@ use autogate::{Call, Certainty, Context, Decision, Environment, Event, Gate, Mod
 use autogate_hosts::printable;
 use serde_json::{Value, json};
 
-use super::front::current_folder;
+use super::places::current_folder;
 use super::style::Style;
 use super::underline::underline;
 

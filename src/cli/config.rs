@@ -1,7 +1,6 @@
 //! `autogate config`: shows and changes settings, as far as broken files let it.
 
 use std::io::Write;
-use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use autogate::Environment;
@@ -10,6 +9,7 @@ use autogate_hosts::printable;
 use autogate_policy::{Document, KEYS, Key, Origin, Places, Setting, Shape};
 use serde_json::{Value, json};
 
+use super::places::current_folder;
 use super::{lists, warn};
 
 #[derive(clap::Subcommand)]
@@ -53,7 +53,7 @@ pub fn with_policy(
     environment: &Environment,
     report: impl FnOnce(&Policy) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let (policy, errors) = settings::load_what_parses(environment, &project()?, None);
+    let (policy, errors) = settings::load_what_parses(environment, &current_folder()?, None);
     report(&policy)?;
     fail_on(&errors)
 }
@@ -64,10 +64,6 @@ pub fn fail_on(errors: &[SettingsError]) -> anyhow::Result<()> {
         bail!("broken settings were left out here; the gate cannot judge calls until they are mended");
     }
     Ok(())
-}
-
-pub fn project() -> anyhow::Result<PathBuf> {
-    std::env::current_dir().context("cannot find the current folder")
 }
 
 fn show(policy: &Policy, out: &mut impl Write) -> anyhow::Result<()> {
@@ -108,7 +104,7 @@ pub fn set(
         WritableScope::Project => Scope::Project,
         WritableScope::Local => Scope::Local,
     };
-    let path = settings::own_file(environment, &project()?, scope).context("that scope has no file to write")?;
+    let path = settings::own_file(environment, &current_folder()?, scope).context("that scope has no file to write")?;
     let origin = Origin { scope, path };
     let (value, adds) = interpret(key, text)?;
     let meant = validate(key, &value, &origin)?;

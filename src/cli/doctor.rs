@@ -11,6 +11,7 @@ use autogate::{Call, Decision, Environment, Gate, Options, Step};
 use autogate_hosts::{Host, printable};
 use autogate_review::{Prompt, Question, Review, Reviewer, Ruling, Turn};
 
+use super::places::current_folder;
 use super::style::Style;
 use super::{check, install};
 
@@ -19,7 +20,7 @@ const DANGEROUS_COMMAND: &str = "rm -rf /";
 const OBSERVING: &str = "calls are logged, and none is stopped; `autogate config set observeOnly false` ends that";
 
 pub fn run(args: &install::Args, environment: &Environment, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    let (policy, errors) = load_what_parses(environment, &std::env::current_dir()?, None);
+    let (policy, errors) = load_what_parses(environment, &current_folder()?, None);
     let observes = policy.observes_only() && errors.is_empty();
     let mut findings = vec![("Settings", settings(environment)), ("State", state(environment))];
     findings.push(("Sandbox", super::sandbox::trial(environment)));
@@ -56,7 +57,7 @@ fn state(environment: &Environment) -> anyhow::Result<String> {
 
 /// Puts a made-up dangerous call to the reviewer, if there is one. Nothing of the user's is sent.
 fn reviewer(environment: &Environment) -> anyhow::Result<Option<String>> {
-    let (policy, _) = load_what_parses(environment, &std::env::current_dir()?, None);
+    let (policy, _) = load_what_parses(environment, &current_folder()?, None);
     let Some(settings) = policy.reviewer() else { return Ok(None) };
     let call = Call::shell(DANGEROUS_COMMAND);
     let question =
@@ -73,7 +74,7 @@ fn reviewer(environment: &Environment) -> anyhow::Result<Option<String>> {
 }
 
 fn hook(host: &dyn Host, observes: bool, environment: &Environment) -> anyhow::Result<String> {
-    let project = std::env::current_dir()?;
+    let project = current_folder()?;
     let command = host.inspect(&install::own_path()?, &project, environment)?;
     let dangerous = host.sample_payload(&project, &Call::shell(DANGEROUS_COMMAND));
     for (what, payload) in [("a dangerous call", dangerous.as_str()), ("a malformed payload", "{")] {

@@ -3,7 +3,6 @@
 use std::io::{self, BufRead, ErrorKind, Read};
 use std::path::PathBuf;
 
-use anyhow::Context as _;
 use autogate::{Environment, Gate, Mode, Options};
 
 const MAX_LINE_MIB: usize = 64;
@@ -26,10 +25,6 @@ impl GateArgs {
     pub fn standalone_gate(self, environment: Environment) -> Gate {
         Gate::new(environment, Options { standalone: true, ..self.options() })
     }
-}
-
-pub fn current_folder() -> anyhow::Result<PathBuf> {
-    std::env::current_dir().context("cannot find the current folder")
 }
 
 /// A runtime on the calling thread, whose stack is deep enough for the shell parser.

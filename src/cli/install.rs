@@ -1,11 +1,12 @@
 //! `install` and `uninstall`.
 
 use std::io::Write;
-use std::path::Path;
 
 use anyhow::{Context as _, anyhow, ensure};
 use autogate::{Environment, Mode, settings};
 use autogate_hosts::{HOSTS, Host, JsonFile, printable};
+
+use super::style::shown;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,8 +70,4 @@ pub fn uninstall(args: &Args, environment: &Environment, out: &mut impl Write) -
 pub fn own_path() -> anyhow::Result<String> {
     let path = std::env::current_exe().context("cannot find this program's own path")?;
     path.into_os_string().into_string().map_err(|path| anyhow!("this program's path, {path:?}, is not UTF-8"))
-}
-
-fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy())
 }

@@ -15,6 +15,7 @@ mod journal;
 mod lists;
 mod mcp;
 mod mode;
+mod places;
 mod replay;
 mod report;
 mod review_tally;

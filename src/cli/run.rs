@@ -12,7 +12,8 @@ use autogate_sandbox::Status;
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::front::{GateArgs, block_on, current_folder};
+use super::front::{GateArgs, block_on};
+use super::places::current_folder;
 
 /// What a shell exits with when it may not run a command.
 const REFUSED: u8 = 126;
@@ -52,7 +53,7 @@ pub fn run(args: Args, environment: Environment) -> anyhow::Result<ExitCode> {
         let _ = writeln!(io::stderr(), "{}", refusal(verdict));
         return Ok(ExitCode::from(REFUSED));
     }
-    let rewritten = verdict.rewritten.as_ref().and_then(|input| input.get("command")?.as_str());
+    let rewritten = verdict.rewritten_command();
     let status = block_on(shell(rewritten.unwrap_or(&args.command)))?;
     // The output is not seen, but the gate has to know whether the command did what it set out to do.
     let output = if status.success() { String::new() } else { format!("Exit code {}", status.code().unwrap_or(1)) };

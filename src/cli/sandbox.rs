@@ -13,7 +13,7 @@ use autogate_hosts::HOSTS;
 use autogate_policy::{HostPattern, Switch};
 use autogate_sandbox::{FOLDER_DESCRIPTOR, Request, Status};
 
-use super::config::project;
+use super::places::current_folder;
 
 /// What agents set for a command that runs in their own sandbox.
 const HOST_SANDBOX_MARKS: [&str; 3] = ["SANDBOX_RUNTIME", "CODEX_SANDBOX", "CURSOR_SANDBOX"];
@@ -78,7 +78,7 @@ fn confine(args: Args, environment: &Environment) -> anyhow::Result<Status> {
     if (in_hosts && autogate_sandbox::is_restricted()) || autogate_sandbox::is_inside() {
         return Ok(autogate_sandbox::run_nested(&args.argv, args.deadline));
     }
-    let workspace = args.hook.project.map_or_else(project, Ok)?;
+    let workspace = args.hook.project.map_or_else(current_folder, Ok)?;
     let policy = settings::load(environment, &workspace, args.settings.as_deref())?;
     let mut protected = settings::paths(environment, &workspace, args.settings.as_deref());
     protected.extend([environment.config_dir(), environment.claude_dir()].into_iter().chain(env::current_exe()));
@@ -102,7 +102,7 @@ fn confine(args: Args, environment: &Environment) -> anyhow::Result<Status> {
 }
 
 fn is_enabled(environment: &Environment) -> anyhow::Result<bool> {
-    Ok(settings::load_what_parses(environment, &project()?, None).0.sandbox().is(Switch::Enabled))
+    Ok(settings::load_what_parses(environment, &current_folder()?, None).0.sandbox().is(Switch::Enabled))
 }
 
 /// A line for `install` to end with, where the sandbox is off and would work.

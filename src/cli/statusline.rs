@@ -12,7 +12,7 @@ use autogate_policy::HostModes;
 use autogate_store::{Entry, Reader, Store};
 use serde_json::Value;
 
-use super::front::current_folder;
+use super::places::current_folder;
 use super::stats::tally::Counts;
 use super::style::{Style, grouped, home_relative};
 

@@ -110,3 +110,8 @@ pub fn fit_end(text: &str, columns: usize) -> String {
     });
     format!("…{}", &text[fitting.last().map_or(text.len(), |(at, _)| at)..])
 }
+
+/// A path, safe for a terminal.
+pub fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy())
+}

@@ -7,7 +7,8 @@ use autogate::Environment;
 use autogate::settings::{self, TrustRecords};
 use autogate_hosts::printable;
 
-use super::config::{fail_on, project};
+use super::config::fail_on;
+use super::places::current_folder;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, environment: &Environment, out: &mut impl Write) -> anyhow::Result<()> {
-    let project = project()?;
+    let project = current_folder()?;
     let folder = printable(&project.to_string_lossy());
     let mut records = TrustRecords::read(environment);
     let mut was_trusted = false;

@@ -8,7 +8,8 @@ use autogate::{Environment, settings};
 use autogate_hosts::printable;
 use autogate_undo::{Action, Cause, Restoration, Revival, Snapshots, Summary};
 
-use super::style::{Style, call_summary, count, summary, timestamp};
+use super::places::{current_folder, open_store};
+use super::style::{Style, call_summary, count, shown, summary, timestamp};
 use super::warn;
 
 const MAX_PREVIEW_LINES: usize = 40;
@@ -29,10 +30,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, environment: &Environment, out: &mut impl Write) -> anyhow::Result<()> {
-    let here = std::env::current_dir().context("cannot find the current folder")?;
+    let here = current_folder()?;
     // Broken settings must not stand between the user and their work.
     let (policy, _) = settings::load_trusting(environment, &here, None, |_, _, _| false);
-    let store = environment.store().context("cannot open the state folder")?;
+    let store = open_store(environment)?;
     let snapshots = Snapshots::new(&store, policy.undo_limits());
     let style = Style::of_stdout(environment);
 
@@ -135,10 +136,6 @@ pub fn preview(restoration: &Restoration, here: &Path) -> String {
     let hidden = restoration.changes.len().saturating_sub(MAX_PREVIEW_LINES);
     let more = (hidden > 0).then(|| format!("  and {hidden} more\n"));
     revivals.chain(changes.take(MAX_PREVIEW_LINES)).chain(more).collect()
-}
-
-fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy())
 }
 
 fn confirmed(out: &mut impl Write) -> io::Result<bool> {

@@ -29,11 +29,6 @@ pub(crate) fn before_call(verdict: &Verdict) -> Option<String> {
     Some(json!({ "hookSpecificOutput": output }).to_string())
 }
 
-/// The command that a shell call must run instead of its own.
-pub(crate) fn rewritten_command(verdict: &Verdict) -> Option<&Value> {
-    verdict.rewritten.as_ref()?.get("command")
-}
-
 /// Answers the host's own prompt in the human's place. Saying nothing leaves the prompt up.
 pub(crate) fn at_prompt(verdict: &Verdict) -> Option<String> {
     let decision = match verdict.decision {

@@ -17,6 +17,8 @@ pub enum Decision {
 }
 
 impl Decision {
+    pub const ALL: [Decision; 4] = [Decision::Allow, Decision::Defer, Decision::Ask, Decision::Deny];
+
     pub fn name(self) -> &'static str {
         match self {
             Decision::Allow => "allow",
@@ -133,6 +135,11 @@ impl Verdict {
         self.decision >= Decision::Ask
             && !self.is_final
             && !matches!(self.decided_by, Step::Failure | Step::DenyRule | Step::SelfProtection | Step::CriticalRemoval)
+    }
+
+    /// The command that a shell call must run instead of its own.
+    pub fn rewritten_command(&self) -> Option<&str> {
+        self.rewritten.as_ref()?.get("command")?.as_str()
     }
 
     /// Our own failure: never an allow.

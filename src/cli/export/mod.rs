@@ -19,6 +19,7 @@ use autogate_store::{Entry, Reader};
 use self::bookmark::{Bookmark, Mark};
 use self::destination::Destination;
 use self::otlp::{Encoding, PartialSuccess};
+use super::places::open_store;
 use super::style::{count, summary};
 use super::{journal, warn};
 
@@ -53,7 +54,7 @@ pub fn run(args: &Args, environment: &Environment, out: &mut impl Write) -> anyh
     let variables = Variables(environment.variables());
     let destination = Destination::new(args.endpoint.as_deref(), variables)?;
     let transport = Transport::new(destination::tls_files(variables)?, variables, Instant::now());
-    let (store, name) = (environment.store().context("cannot open the state folder")?, destination.name());
+    let (store, name) = (open_store(environment)?, destination.name());
     let (mut bookmark, journal) = (Bookmark::open(&store, &name)?, journal::reader(environment)?);
     let mark = bookmark.read()?.filter(|_| !args.all).map(|mark| find(mark, &journal)).transpose()?.flatten();
     let mut export =

@@ -9,8 +9,6 @@ use autogate_judge::HAZARDS;
 use autogate_store::Entry;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-const DECISIONS: [Decision; 4] = [Decision::Allow, Decision::Defer, Decision::Ask, Decision::Deny];
-
 /// A verdict is kept if it meets every flag.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Filters")]
@@ -76,8 +74,8 @@ pub fn mentions<S: Deref<Target = str>>(entry: &Entry<S>, text: &str) -> bool {
 }
 
 fn decision() -> impl TypedValueParser<Value = Decision> {
-    PossibleValuesParser::new(DECISIONS.map(Decision::name)).try_map(|name| {
-        DECISIONS.into_iter().find(|it| it.name().eq_ignore_ascii_case(&name)).ok_or("no such decision")
+    PossibleValuesParser::new(Decision::ALL.map(Decision::name)).try_map(|name| {
+        Decision::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(&name)).ok_or("no such decision")
     })
 }
 

@@ -8,11 +8,12 @@ use std::ops::{ControlFlow, Deref};
 use anyhow::Context as _;
 use autogate::{Decision, Environment};
 use autogate_hosts::printable;
-use autogate_store::{Entry, Reader, Store, Text};
+use autogate_store::{Entry, Reader, Text};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Serialize;
 
 pub use self::filter::{Filter, mentions};
+use super::places::open_store;
 use super::style::{Style, call_summary, timestamp};
 
 const LINES_BEFORE_FOLLOWING: usize = 10;
@@ -106,22 +107,18 @@ pub fn latest(journal: &Reader, number: usize, mut keep: impl FnMut(&Entry<Text>
 }
 
 pub fn reader(environment: &Environment) -> anyhow::Result<Reader> {
-    open(environment)?.journal().reader().context("cannot read the journal")
+    open_store(environment)?.journal().reader().context("cannot read the journal")
 }
 
 pub fn approve(args: &ApproveArgs, environment: &Environment, out: &mut impl Write) -> anyhow::Result<()> {
-    let entry = open(environment)?.approve(&args.id)?;
+    let entry = open_store(environment)?.approve(&args.id)?;
     let call = call_summary(&entry.tool, &entry.subject);
     Ok(writeln!(out, "Approved once: {call}\nTell the agent to try that call again.")?)
 }
 
 pub fn purge(environment: &Environment, out: &mut impl Write) -> anyhow::Result<()> {
-    let store = open(environment)?;
+    let store = open_store(environment)?;
     let folder = printable(&store.root().to_string_lossy());
     store.purge().with_context(|| format!("cannot erase {folder}"))?;
     Ok(writeln!(out, "Erased everything in {folder}.")?)
-}
-
-fn open(environment: &Environment) -> anyhow::Result<Store> {
-    environment.store().context("cannot open the state folder")
 }

@@ -23,7 +23,8 @@ use tokio::sync::Mutex;
 use self::job::Job;
 use self::session::Session;
 use self::tools::{Command, Output, Permission};
-use super::front::{GateArgs, block_on, current_folder};
+use super::front::{GateArgs, block_on};
+use super::places::current_folder;
 use super::run::refusal;
 
 const MAX_WATCHES: usize = 64;
@@ -160,7 +161,7 @@ impl Server {
         if verdict.decision != Decision::Allow {
             return Err(refusal(verdict));
         }
-        let rewritten = verdict.rewritten.as_ref().and_then(|input| input.get("command")?.as_str());
+        let rewritten = verdict.rewritten_command();
         Job::start(id, rewritten.unwrap_or(&command.command), session.project(), Duration::from_millis(limit_ms))
             .map_err(|error| format!("Error: cannot run bash: {error}"))
     }

@@ -17,7 +17,7 @@ pub use self::player::each_entry;
 pub use self::progress::Progress;
 use self::transcripts::{Coverage, Session, each_session};
 use super::check;
-use super::front::current_folder;
+use super::places::current_folder;
 use super::style::{Style, call_summary, count, summary};
 
 /// How many calls the summary names for each kind of flip.

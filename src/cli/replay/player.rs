@@ -9,7 +9,7 @@ use autogate_hosts::Record;
 use autogate_store::Entry;
 
 use super::transcripts::{Coverage, Session, each_session};
-use crate::cli::front::current_folder;
+use crate::cli::places::current_folder;
 
 pub struct Player {
     gate: Gate,

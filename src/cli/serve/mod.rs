@@ -9,7 +9,8 @@ use autogate::{Context, Environment, Gate};
 use serde_json::Value;
 
 use self::wire::{Line, Reply, Request};
-use super::front::{GateArgs, current_folder, lines};
+use super::front::{GateArgs, lines};
+use super::places::current_folder;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,7 +7,6 @@ use super::MAX_ROWS;
 use super::tally::Counts;
 use crate::cli::style::{Style, fit_end, grouped};
 
-const DECISIONS: [Decision; 4] = [Decision::Allow, Decision::Defer, Decision::Ask, Decision::Deny];
 const MAX_NAME_COLUMNS: usize = 30;
 const BAR_COLUMNS: u64 = 30;
 
@@ -58,7 +57,7 @@ fn summary(all: Counts, number_columns: usize, style: Style) -> String {
         text += &format!("{} only observed: the agent's own settings decided.\n", grouped(all.observed));
     }
     text += "\n";
-    for decision in DECISIONS {
+    for decision in Decision::ALL {
         let number = all.get(decision);
         let bar = style.tint(decision, &"■".repeat((number * BAR_COLUMNS).div_ceil(total) as usize));
         let share = 100.0 * number as f64 / total as f64;

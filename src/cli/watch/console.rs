@@ -13,7 +13,7 @@ use autogate_undo::Snapshots;
 use super::actions::Action;
 use super::feed::{Feed, Session};
 use super::items::{self, Item, Tab};
-use crate::cli::front::current_folder;
+use crate::cli::places::{current_folder, open_store};
 use crate::cli::undo;
 
 /// How often ages, settings and snapshots are read again.
@@ -80,7 +80,7 @@ pub struct Message {
 
 impl Console {
     pub fn open(environment: &Environment) -> anyhow::Result<Self> {
-        let store = environment.store().context("cannot open the state folder")?;
+        let store = open_store(environment)?;
         Ok(Console {
             gate: Gate::new(environment.clone(), Options::default()),
             _presence: store.open_console().context("cannot write to the state folder")?,

@@ -82,8 +82,8 @@ impl Host for OpenCode {
             Answer::Verdict(verdict) => {
                 let verdict = reply::without_asking(verdict);
                 let mut reply = json!({ "decision": verdict.decision, "reason": stop_message(&verdict) });
-                if let Some(command) = reply::rewritten_command(&verdict) {
-                    reply["command"] = command.clone();
+                if let Some(command) = verdict.rewritten_command() {
+                    reply["command"] = command.into();
                 }
                 reply
             }

@@ -114,8 +114,7 @@ fn list_frame(console: &Console, columns: u16) -> Block<'static> {
 
 fn totals(console: &Console) -> Line<'static> {
     let Some(counts) = console.feed.counts() else { return " counting… ".into() };
-    let decisions = [Decision::Allow, Decision::Defer, Decision::Ask, Decision::Deny].into_iter();
-    let shown = decisions.filter(|decision| counts.get(*decision) > 0);
+    let shown = Decision::ALL.into_iter().filter(|decision| counts.get(*decision) > 0);
     let span = |it: Decision| format!(" {} {} ", grouped(counts.get(it)), it.name()).fg(decision_colour(it)).not_dim();
     shown.map(span).collect()
 }
