@@ -10,15 +10,13 @@ use autogate_hosts::Confining;
 use autogate_judge::{Case, asked_hosts, is_excluded};
 use autogate_policy::{Policy, Scope, Switch};
 use autogate_sandbox::ShellCall;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::Turn;
-use crate::{Call, Certainty, Decision, Step, Verdict, settings};
+use super::monitor::{held_to, watch_limit};
+use crate::{Certainty, Decision, Step, Verdict, settings};
 
 const LEAVE_FLAG: &str = "dangerouslyDisableSandbox";
-const USUAL_WATCH: Duration = Duration::from_mins(5);
-const LONGEST_WATCH: Duration = Duration::from_mins(30);
-const LONGEST_UNATTENDED_WATCH: Duration = Duration::from_mins(10);
 /// A file in the state folder that spares trying the sandbox before every call.
 const WORKS_MARK: &str = "sandbox-works";
 const WORKS_LIFE: Duration = Duration::from_mins(10);
@@ -120,7 +118,7 @@ impl Turn<'_> {
         if verdict.decision == Decision::Deny {
             return;
         }
-        let (sandbox, deadline) = (case.policy.sandbox(), self.watch_limit(case.call));
+        let (sandbox, deadline) = (case.policy.sandbox(), watch_limit(case.call, self.context.attended));
         let mut changes = deadline.map(|limit| held_to(case.call, limit)).unwrap_or_default();
         match confinement {
             Confinement::Outside => {}
@@ -154,11 +152,6 @@ impl Turn<'_> {
         }
     }
 
-    fn watch_limit(&self, call: &Call) -> Option<Duration> {
-        let longest = if self.context.attended { LONGEST_WATCH } else { LONGEST_UNATTENDED_WATCH };
-        (call.tool == "Monitor").then(|| asked_watch(call).min(longest))
-    }
-
     fn wrapped(&self, case: &Case, deadline: Option<Duration>) -> String {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let mut words = vec![text(&own_program()), "sandbox".into(), "--project".into(), text(&self.context.project)];
@@ -188,24 +181,6 @@ impl Turn<'_> {
             Some(Confinement::Unavailable(why)) => (String::new(), format!("; commands are not confined, since {why}")),
         }
     }
-}
-
-fn asked_watch(call: &Call) -> Duration {
-    if call.input.get("persistent") == Some(&Value::Bool(true)) {
-        return Duration::MAX;
-    }
-    let milliseconds = call.input.get("timeout_ms").and_then(Value::as_f64).filter(|milliseconds| *milliseconds >= 1.0);
-    milliseconds.map_or(USUAL_WATCH, |milliseconds| Duration::from_millis(milliseconds as u64))
-}
-
-/// The fields that hold a watch to `limit`. The host ends it then, and tells the agent.
-fn held_to(call: &Call, limit: Duration) -> Map<String, Value> {
-    let mut changes = Map::new();
-    if asked_watch(call) > limit {
-        changes.insert("timeout_ms".into(), (limit.as_millis() as u64).into());
-        changes.extend(call.input.get("persistent").map(|_| ("persistent".into(), false.into())));
-    }
-    changes
 }
 
 /// In a program that embeds the library, the one on the path.

@@ -6,6 +6,7 @@ mod console;
 mod conversation;
 mod effects;
 mod history;
+mod monitor;
 mod payload;
 mod review;
 mod sessions;
