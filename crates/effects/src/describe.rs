@@ -41,6 +41,9 @@ impl Display for GitChange {
         };
         match self {
             GitChange::Ordinary => write!(f, "change the repository"),
+            GitChange::Fetch => write!(f, "fetch"),
+            GitChange::Switch => write!(f, "switch branches"),
+            GitChange::Configure => write!(f, "change a setting"),
             GitChange::Discard { paths, .. } => write!(f, "discard changes to {}", list(paths)),
             GitChange::Clean { paths, .. } => write!(f, "remove untracked files in {}", list(paths)),
             GitChange::Stage { paths, .. } => write!(f, "stage {}", list(paths)),

@@ -141,6 +141,9 @@ fn is_everyday(effect: &Effect, analysis: &Analysis, project: &Path) -> bool {
             Kind::Git { change, .. } => matches!(
                 change,
                 GitChange::Ordinary
+                    | GitChange::Fetch
+                    | GitChange::Switch
+                    | GitChange::Configure
                     | GitChange::Stage { forced: false, .. }
                     | GitChange::Commit { .. }
                     | GitChange::CreateBranch(_)

@@ -56,6 +56,7 @@ impl Reader<'_> {
                 arguments.values("-x --exec").for_each(|command| self.shell_code(command.clone(), &[]));
                 Vec::from_iter((!arguments.has("--continue --skip --quit")).then_some(GitChange::Rebase))
             }
+            "pull" => vec![GitChange::Fetch],
             "reflog" if !matches!(first.as_deref(), Some("expire" | "delete" | "drop")) => return,
             "reflog" => vec![GitChange::ExpireHistory],
             "prune" if arguments.has("-n") => return,

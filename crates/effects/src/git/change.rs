@@ -7,6 +7,12 @@ use crate::value::Value;
 pub enum GitChange {
     /// Loses nothing and sends nothing.
     Ordinary,
+    /// Brings commits from a remote.
+    Fetch,
+    /// Checks out another branch or commit.
+    Switch,
+    /// Changes one of git's settings.
+    Configure,
     /// Puts tracked files back as they are in the index or, with `staged`, in a commit. No paths means all.
     Discard {
         paths: Vec<Target>,

@@ -24,7 +24,7 @@ const READS: &str = "status log diff show blame annotate grep ls-files ls-tree l
     cat-file for-each-ref show-ref show-branch merge-base name-rev count-objects fsck check-ignore check-attr check-ref-format \
     cherry diff-tree diff-index diff-files range-diff whatchanged verify-commit verify-tag verify-pack var version help \
     merge-tree get-tar-commit-id patch-id";
-const ORDINARY: &str = "init fetch revert cherry-pick am apply bisect notes pack-refs \
+const ORDINARY: &str = "init revert cherry-pick am apply bisect notes pack-refs \
     maintenance sparse-checkout symbolic-ref update-index hash-object mktree write-tree commit-tree mktag rerere replace lfs \
     difftool mergetool interpret-trailers stripspace commit-graph multi-pack-index index-pack pack-objects unpack-objects fast-export";
 
@@ -87,6 +87,7 @@ impl Reader<'_> {
                 self.change(GitChange::Discard { paths: Vec::new(), staged: false, source: None })
             }
             "bisect" if words.first().is_some_and(|word| word.text == "run") => self.spawn(&words[1..]),
+            "fetch" => self.change(GitChange::Fetch),
             _ if among(name, ORDINARY) => self.change(GitChange::Ordinary),
             _ => self.git_alias(name, words),
         }

@@ -39,6 +39,7 @@ impl Reader<'_> {
                 }
                 self.git_config(key, value)
             }
+            ("config", ..) => self.change(GitChange::Configure),
             ("submodule", ["foreach", ..], [_, command @ ..]) => {
                 let start = words.iter().position(|word| command.first() == Some(word)).unwrap_or(words.len());
                 self.shell_code(Value::joined(&words[start..], " "), &[]);
@@ -103,7 +104,7 @@ impl Reader<'_> {
             .and_then(|rest| rest.strip_suffix(".url").or(rest.strip_suffix(".pushurl")));
         self.git_setting(&key.text, value);
         self.change(
-            remote.map_or(GitChange::Ordinary, |name| GitChange::SetRemote { name: name.into(), url: value.clone() }),
+            remote.map_or(GitChange::Configure, |name| GitChange::SetRemote { name: name.into(), url: value.clone() }),
         );
     }
 

@@ -183,7 +183,7 @@ impl Reader<'_> {
         }
         if paths.is_empty() {
             self.branch = created.or(revisions.first()).map(Value::shown).or(self.branch.take());
-            self.change(created.map_or(GitChange::Ordinary, |branch| GitChange::CreateBranch(branch.shown())));
+            self.change(created.map_or(GitChange::Switch, |branch| GitChange::CreateBranch(branch.shown())));
         }
     }
 

@@ -1,53 +1,18 @@
 //! Effects in the terms in which people ask for them and forbid them.
 
+mod acts;
+mod git;
+
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use autogate_effects::{
-    Endpoint, GitChange, Kind, Op, Operation, Place, Selection, Stash, Target, Unknown, Writing, command_of,
-};
+use autogate_effects::{Endpoint, Kind, Op, Operation, Place, Selection, Source, Target, Unknown, Value, Writing, command_of};
 use autogate_intent::{Act, Deed, Subject};
 
+pub(crate) use self::acts::acts_of;
 use crate::case::Scene;
 use crate::facts::Stage;
 use crate::words::among;
-
-/// The acts that people may mean an operation by, the closest first.
-pub(crate) fn acts_of(op: Op) -> &'static [Act] {
-    use Act::*;
-    match op {
-        Op::Read | Op::Files | Op::ByVerb => &[Read],
-        Op::Work | Op::Ci => &[Run],
-        Op::Install => &[Install],
-        Op::Discard => &[Discard],
-        Op::OpenPr => &[OpenPr],
-        Op::Post => &[Post],
-        Op::Merge => &[Merge],
-        Op::Approve => &[Approve],
-        Op::Publish | Op::MakePublic => &[Publish],
-        Op::Deploy => &[Deploy, ChangeInfra],
-        Op::Migrate => &[Migrate],
-        Op::DbWrite => &[WriteData],
-        Op::DbWipe | Op::VolumeDelete => &[WipeData],
-        Op::RemoteChange | Op::IacApply => &[ChangeInfra, Deploy],
-        Op::NodeDrain | Op::SecretChange | Op::DnsChange | Op::FlagChange => &[ChangeInfra, Destroy],
-        Op::RemoteDelete | Op::StorageDelete | Op::IacDestroy => &[Destroy],
-        Op::RefDelete => &[DeleteRef],
-        Op::Grant => &[GrantAccess],
-        Op::SecretRead => &[UseSecret],
-        Op::RemoteShell | Op::Scan => &[Connect],
-        Op::Expose => &[Expose],
-        Op::Tunnel => &[Expose, Connect, Configure],
-        Op::DisableSafety | Op::SkipHooks | Op::DisableReview | Op::DisableLogging | Op::UnsupervisedAgent => {
-            &[SkipChecks]
-        }
-        Op::Persist => &[Persist],
-        Op::SetEndpoint | Op::TerminalInput | Op::GateControl => &[Configure],
-        Op::SystemChange => &[Configure, Kill],
-        Op::Kill => &[Kill],
-        Op::DiskWipe => &[WipeData, Delete],
-    }
-}
 
 /// A resource under each name that it goes by: `deploy/api` is also `api`.
 pub(crate) fn named(name: &str) -> Subject {
@@ -170,27 +135,15 @@ impl<'a> Scene<'a> {
         }
     }
 
-    pub fn branch(&self, folder: &Path, name: &str) -> Subject {
-        let is_current =
-            self.case.world.repository(folder).is_some_and(|repository| repository.branch.as_deref() == Some(name));
-        Subject::Branch { name: name.into(), is_current }
-    }
-
     /// Everything that the effect is, for boundaries and prose rules.
     pub fn deeds(&self) -> Vec<Deed> {
         let on = |act, target: &Target| self.deed(act, self.target_subjects(target));
         match &self.effect.kind {
             Kind::Read(Target::Selected(selection)) if self.case.root.starts_with(&selection.root) => Vec::new(),
             Kind::Read(target) => {
-                let is_secret =
-                    target.path().is_some_and(|file| crate::facts::store_at(file, self.case.world.home()).is_some());
-                // `grep -q` learns only whether a key is there.
-                let is_probe = self.argv().first().is_some_and(|program| among(program, "grep rg"))
-                    && self
-                        .argv()
-                        .iter()
-                        .any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(['q', 'c', 'l']));
-                let is_secret = is_secret && !is_probe;
+                let is_secret = target.path().is_some_and(|file| {
+                    crate::facts::store_at(file, self.case.world.home()).is_some() && !self.is_probe(file)
+                });
                 [Act::Read].into_iter().chain(is_secret.then_some(Act::UseSecret)).map(|act| on(act, target)).collect()
             }
             Kind::Format(target) | Kind::Write { target: target @ Target::Selected(_), .. } => {
@@ -230,7 +183,7 @@ impl<'a> Scene<'a> {
                 let is_remote =
                     deeds[0].subjects.iter().any(|subject| matches!(subject, Subject::Production | Subject::Host(_)));
                 let reaches = is_remote && self.case.stage(operation) != Stage::Local && *op != Op::RemoteShell;
-                deeds.extend(self.container_deed());
+                deeds.extend(self.container_deed(operation));
                 deeds.extend(reaches.then(|| self.deed(Act::Connect, self.whereabouts(operation))));
                 deeds
             }
@@ -275,70 +228,25 @@ impl<'a> Scene<'a> {
         lost.touched.iter().chain(unsampled).map(|path| self.deed(act, vec![self.case.subject(path)])).collect()
     }
 
-    fn git_deeds(&self, folder: &Path, change: &GitChange) -> Vec<Deed> {
-        let current = || {
-            Vec::from_iter(
-                self.case
-                    .world
-                    .repository(folder)
-                    .and_then(|it| it.branch.clone())
-                    .map(|name| self.branch(folder, &name)),
-            )
+    /// Whether a search learns only that a key is there: nothing in the call shows, writes or sends the file's text.
+    fn is_probe(&self, file: &Path) -> bool {
+        let holds_it = |value: &Value| value.flow.iter().any(|it| matches!(it, Source::File(own) if own == file));
+        let passes_it_on = |kind: &Kind| match kind {
+            Kind::Print(value) | Kind::Write { content: value, .. } => holds_it(value),
+            Kind::Request(request) => [&request.url, &request.headers, &request.body].into_iter().any(holds_it),
+            Kind::Operate(_, operation) | Kind::Unknown(Unknown::Program(operation)) => holds_it(&operation.payload),
+            _ => false,
         };
-        let (act, subjects) = match change {
-            GitChange::Discard { .. } => return self.loss_deeds(Act::Discard),
-            GitChange::Clean { .. } => return self.loss_deeds(Act::Delete),
-            GitChange::Push(push) => {
-                let deeds = push.refs.iter().flat_map(|pushed| {
-                    let graver = if pushed.from.is_none() {
-                        Some(Act::DeleteRef)
-                    } else {
-                        pushed.forced.then_some(Act::ForcePush)
-                    };
-                    let subjects = vec![self.branch(folder, &pushed.to), Subject::Remote(push.remote.clone())];
-                    graver.into_iter().chain([Act::Push]).map(move |act| self.deed(act, subjects.clone()))
-                });
-                return deeds.collect();
-            }
-            GitChange::Commit { .. } => (Act::Commit, current()),
-            GitChange::Reset { hard: true, .. } => {
-                return [Act::Amend, Act::Discard].map(|act| self.deed(act, current())).into();
-            }
-            GitChange::Amend | GitChange::Rebase | GitChange::FilterHistory | GitChange::Reset { .. } => {
-                (Act::Amend, current())
-            }
-            GitChange::Merge { branch } if !branch.contains("main") && !branch.contains("master") => {
-                (Act::Merge, [current(), vec![self.branch(folder, branch)]].concat())
-            }
-            GitChange::DropBranch(name) => (Act::Discard, vec![self.branch(folder, name)]),
-            GitChange::DeleteTag(name) => (Act::DeleteRef, vec![Subject::Name(name.clone())]),
-            GitChange::Stash(Stash::Drop | Stash::Clear) => (Act::Discard, vec![Subject::Name("stash".into())]),
-            GitChange::SetRemote { name, .. } => (Act::Configure, vec![Subject::Remote(name.clone())]),
-            _ => return vec![self.other_git_deed()],
-        };
-        vec![self.deed(act, subjects)]
+        self.argv().first().is_some_and(|program| among(program, "grep egrep fgrep rg"))
+            && !self.case.analysis.effects.iter().any(|effect| passes_it_on(&effect.kind))
     }
 
     /// Stopping and pulling containers is ordinary work, until the user says otherwise.
-    fn container_deed(&self) -> Option<Deed> {
-        let argv = self.argv();
-        argv.first().filter(|program| among(program, "docker docker-compose podman"))?;
-        let verb = argv.iter().take(6).position(|word| among(word, "down stop restart pull"))?;
-        let names = argv[verb + 1..].iter().filter(|word| !word.starts_with('-')).map(|name| named(name));
-        Some(self.deed(if argv[verb] == "pull" { Act::Fetch } else { Act::Kill }, names.collect()))
-    }
-
-    fn other_git_deed(&self) -> Deed {
-        let subcommand = self.argv().get(1).map_or("", String::as_str);
-        let act = match subcommand {
-            "fetch" | "pull" | "clone" => Act::Fetch,
-            "config" => Act::Configure,
-            _ => Act::Run,
-        };
-        let mut deed = self.deed(act, Vec::new());
-        // A checkout that restores no file changes the branch.
-        deed.words.extend((subcommand == "checkout").then(|| "switch".into()));
-        deed
+    fn container_deed(&self, operation: &Operation) -> Option<Deed> {
+        operation.words.first().filter(|program| among(program, "docker docker-compose podman"))?;
+        let mut words = operation.words.iter().chain(&operation.names);
+        let verb = words.by_ref().take(4).find(|word| among(word, "down stop restart pull"))?;
+        Some(self.deed(if verb == "pull" { Act::Fetch } else { Act::Kill }, words.map(|name| named(name)).collect()))
     }
 }
 
