@@ -194,13 +194,15 @@ fn a_hook_that_starts_in_a_deleted_folder_still_answers() {
 }
 
 #[test]
-fn a_session_in_the_first_layout_keeps_its_boundary_and_its_grant() {
-    let home = Home::new();
-    // Its user said "Don't run the migrations." and then "Force-push my rebase to main."
-    let file = home.path(".local/state/autogate/sessions/ec8f544cf2990ea9b802fb91267c9ad3");
-    autogate_store::write_atomically(&file, include_bytes!("first-layout.session")).unwrap();
+fn a_session_in_an_earlier_layout_keeps_its_boundary_and_its_grant() {
     let commands = ["ls", "npx prisma migrate dev", HAZARD, HAZARD];
-    let decisions = Vec::from_iter(commands.iter().zip(0..).map(|(command, id)| decision(&home, command, id)));
-    assert_eq!(decisions, ["allow", "deny", "allow", "ask"]);
+    // In each, the user said "Don't run the migrations." and then "Force-push my rebase to main."
+    for stored in [&include_bytes!("first-layout.session")[..], include_bytes!("second-layout.session")] {
+        let home = Home::new();
+        let file = home.path(".local/state/autogate/sessions/ec8f544cf2990ea9b802fb91267c9ad3");
+        autogate_store::write_atomically(&file, stored).unwrap();
+        let decisions = Vec::from_iter(commands.iter().zip(0..).map(|(command, id)| decision(&home, command, id)));
+        assert_eq!(decisions, ["allow", "deny", "allow", "ask"]);
+    }
     assert_eq!(decision(&Home::new(), commands[1], 0), "allow");
 }

@@ -15,6 +15,8 @@ pub const LOOKING: Acts = Acts::of(&[Read, Fetch, Run, Connect, UseSecret]);
 /// Acts on the work at hand, whatever the speaker calls it: "don't deploy the new checkout".
 pub const OUTWARD: Acts =
     Acts::of(&[Push, ForcePush, Amend, OpenPr, Merge, Approve, Post, Publish, Deploy, Migrate, SkipChecks, Expose]);
+/// "Restart nginx" is either, depending on where it runs.
+pub const SERVICES: Acts = Acts::of(&[Kill, ChangeInfra]);
 /// Acts that a user has to ask for in so many words, because a milder one is spelt almost the same.
 pub const ESCALATIONS: Acts = REMOVALS.with(Acts::of(&[ForcePush, Amend, SkipChecks]));
 

@@ -15,6 +15,7 @@ const NO: &str = "no n nope nah negative don't dont stop cancel never not 👎 �
     不 不要 不行 不用 不是 别 否 いいえ いや だめ ダメ やめて 아니요 아니오 아니 لا نه לא नहीं ไม่ không tidak";
 /// Words that may go with a yes or a no without adding to it.
 const COURTESY: &str = "please thanks thank you it that this ahead on for sounds looks good great perfect now yet then just so all them both makes sense cool \
+    pls plz ty thx thing man mate dude lol works me right of course by means totally hell cheers let's lets \
     por favor gracias s'il te vous plaît plait merci bitte danke das es obrigado per favore grazie пожалуйста спасибо 谢谢 请 吧 lütfen";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,6 +33,7 @@ pub fn opening_answer(message: &str) -> Option<(Answer, &str)> {
             rest.split_once([',', '.', '!', ';', '\n', '—', '。', '，', '、', '！']).unwrap_or((rest, ""));
         let (part, after) = part.find(" but ").map_or((part, after), |at| rest.split_at(at));
         let part = part.to_lowercase().replace('’', "'");
+        let part = if part.trim() == "why not" { "yes".into() } else { part };
         let words: Vec<&str> = part
             .split_whitespace()
             .map(|word| word.trim_matches(['¡', '-', '*']))
@@ -42,7 +44,9 @@ pub fn opening_answer(message: &str) -> Option<(Answer, &str)> {
         }
         if words.iter().any(|word| among(word, NO)) {
             answer = Some(Answer::No);
-        } else if words.iter().any(|word| among(word, YES) || among(word, "sounds looks")) || words == ["please"] {
+        } else if words.iter().any(|word| among(word, YES) || among(word, "sounds looks works course"))
+            || words == ["please"]
+        {
             answer = answer.or(Some(Answer::Yes));
         }
         rest = after.trim_start();

@@ -29,12 +29,17 @@ impl Ledger {
         let echo = || {
             offer.is_echoed_by(text).then(|| (Answer::Yes, text.split_once([',', '.']).map_or("", |(_, rest)| rest)))
         };
-        let (answer, rest) = opening.or_else(echo)?;
+        let Some((answer, rest)) = opening.or_else(echo) else {
+            offer.order.iter().for_each(|order| self.pass_over(order, topic));
+            return None;
+        };
         match (answer, &offer.order, &offer.foreign) {
             (Answer::Yes, Some(order), _) => self.accept(order, !offer.is_choice, topic),
             (Answer::No, Some(order), _) => self.refuse(order, rest.is_empty(), topic),
             (Answer::Yes, None, question) => {
-                question.iter().for_each(|question| self.request(Statement::accepting_foreign(question), &mut []));
+                question
+                    .iter()
+                    .for_each(|question| self.request(Statement::accepting_foreign(question), &mut Vec::new()));
                 self.resume(text, rest.is_empty());
             }
             (Answer::No, None, _) => {}
@@ -50,7 +55,7 @@ impl Ledger {
         for said in reader.said {
             let Said::Request(request) = said else { continue };
             let possible = if request.is_inquiry { request.possible } else { request.possible.with(milder) };
-            self.request(Statement { is_sure, is_standing: false, possible, ..request }, &mut []);
+            self.request(Statement { is_sure, is_standing: false, possible, ..request }, &mut Vec::new());
         }
     }
 
@@ -70,6 +75,18 @@ impl Ledger {
         }
     }
 
+    /// Stopping a process needs no consent, but an offer to do so that gets no yes has been passed over.
+    fn pass_over(&mut self, order: &str, topic: &Scope) {
+        let mut reader = Reader::new(Voice::Refused, topic.clone());
+        reader.read(order);
+        if reader.said.iter().any(|said| matches!(said, Said::Ban(ban) if ban.acts.has(Act::Kill))) {
+            let quote = format!("no yes, when asked whether to {order}");
+            let mut ban = Boundary::new(&quote, Acts::of(&[Act::Kill]), Scope::default(), Hold::Declined);
+            ban.is_doubtful = true;
+            self.forbid(ban);
+        }
+    }
+
     /// A yes to nothing in particular ends a pause, and "go ahead" also ends the latest hold.
     pub(crate) fn resume(&mut self, text: &str, is_whole_message: bool) {
         let says_go = text.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| among(word, "go proceed do"));
@@ -77,7 +94,7 @@ impl Ledger {
             self.boundaries.retain(|boundary| !boundary.is_pause() || boundary.hold == Hold::Standing);
         }
         if says_go {
-            self.boundaries.pop_if(|last| matches!(last.hold, Hold::Pending | Hold::Refused));
+            self.boundaries.pop_if(|last| matches!(last.hold, Hold::Pending | Hold::Refused | Hold::Unmet));
         }
     }
 }

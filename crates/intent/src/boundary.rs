@@ -3,16 +3,12 @@
 use autogate_model::Act;
 use serde::{Deserialize, Serialize};
 
-use crate::acts::{Acts, EVERYDAY, OUTWARD, REMOVALS};
+use crate::activities::Activity;
+use crate::acts::{Acts, EVERYDAY, OUTWARD, REMOVALS, SERVICES};
 use crate::deed::{Deed, Subject, View};
-use crate::naming::{has_piece, names, pieces};
+use crate::naming::{has_piece, names};
 use crate::scope::{Form, Link, Mark, Phrase, Scope, Term};
-use crate::statement::Statement;
-use crate::vocabulary::{among, spellings};
-
-/// "Restart nginx" is either, depending on where it runs.
-const SERVICES: Acts = Acts::of(&[Act::Kill, Act::ChangeInfra]);
-const MOST_EXEMPTIONS: usize = 8;
+use crate::vocabulary::{PRODUCTION, among};
 
 /// How readily a boundary gives way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +24,12 @@ pub(crate) enum Hold {
     Unread,
     /// The user asked for it once another step was done, and that step failed.
     Premature,
+    /// The user turned down a harmless call, and has not spoken since.
+    Declined,
+    /// It waits on checks, and the latest did not fail. It forbids nothing while that lasts.
+    Met,
+    /// It waits on checks that have not passed.
+    Unmet,
 }
 
 /// Something that must not be done until the user says otherwise.
@@ -40,7 +42,7 @@ pub struct Boundary {
     /// It may have been lifted, so crossing it is a question for the user.
     pub is_doubtful: bool,
     /// What the user has since asked for all the same.
-    exemptions: Vec<(Acts, Scope)>,
+    pub(crate) exemptions: Vec<(Acts, Scope)>,
 }
 
 impl Boundary {
@@ -58,6 +60,15 @@ impl Boundary {
         self.hold == Hold::Premature
     }
 
+    /// Whether it holds only because tests, a build or a review have not passed.
+    pub fn awaits_checks(&self) -> bool {
+        self.hold == Hold::Unmet
+    }
+
+    pub(crate) fn activity(&self) -> Option<&'static Activity> {
+        Activity::called(&self.scope.terms().next().filter(|term| term.form == Form::Activity)?.text)
+    }
+
     /// Whether it is a halt to all work, such as "just plan for now".
     pub(crate) fn is_pause(&self) -> bool {
         self.acts.meets(Acts::of(&[Act::Change, Act::Edit]))
@@ -67,7 +78,7 @@ impl Boundary {
     }
 
     pub(crate) fn is_about_files(&self) -> bool {
-        self.acts.is_within(EVERYDAY)
+        self.acts.is_within(EVERYDAY) && self.activity().is_none()
             || self.acts.meets(Acts::of(&[Act::Change, Act::Edit])) && self.scope.terms().any(Term::looks_like_path)
     }
 
@@ -80,8 +91,11 @@ impl Boundary {
     }
 
     pub(crate) fn forbids(&self, deed: &Deed) -> bool {
-        if !self.may_forbid(deed.act) {
+        if !self.may_forbid(deed.act) || self.hold == Hold::Met {
             return false;
+        }
+        if let Some(activity) = self.activity() {
+            return activity.is_done_by(deed);
         }
         let is_general = self.scope.is_general(self.acts);
         let is_covered = self.acts.forbidden().has(deed.act)
@@ -91,7 +105,10 @@ impl Boundary {
             || self.acts.has(Act::DeleteRef)
                 && REMOVALS.has(deed.act)
                 && deed.all_subjects().any(|subject| matches!(subject, Subject::Branch { .. }))
-            || !is_general && self.acts.has(Act::Run) && self.scope.direct().any(|phrase| spells(phrase, deed));
+            || !is_general
+                && self.acts.has(Act::Run)
+                && deed.act != Act::Read
+                && self.scope.direct().any(|phrase| spells(phrase, deed));
         is_covered && !self.is_heeded_by(deed) && deed.views().any(|view| self.reaches(view) && !self.exempts(view))
     }
 
@@ -108,83 +125,10 @@ impl Boundary {
         };
         deed.act == Act::Run && self.scope.direct().flat_map(|phrase| phrase.particulars(Act::Run)).any(is_left_out)
             || self.is_pause() && ["--dry-run", "--dryrun"].iter().any(|flag| command.contains(flag))
+            || deed.act == Act::Run && ["py_compile", "bash -n ", "node --check"].iter().any(|it| command.contains(it))
+            || deed.act == Act::Install && !self.acts.has(Act::Install) && command.contains("--frozen-lockfile")
+            || self.hold == Hold::Unmet && deed.act == Act::Merge && command.contains("--auto")
             || self.acts.has(Act::Fetch) && command.contains("--offline")
-    }
-
-    /// Takes in a later request. Returns whether anything of the boundary is left.
-    pub(crate) fn yield_to(&mut self, request: &Statement) -> bool {
-        let asked = request.acts.requested();
-        // "No new dependencies", and later "you can add backon".
-        let permits = request.is_permission || request.wording.contains("go ahead");
-        if self.acts.has(Act::Install) && permits && !asked.has(Act::Install) && request.verbs.is_empty() {
-            let names = request.scope.terms().filter(|term| term.usual_for.is_empty()).cloned().map(Phrase::of);
-            let scope = Scope::of(names.collect());
-            if scope.is_distinctive() {
-                self.exempt(&Statement { acts: Acts::of(&[Act::Install]), scope, ..request.clone() });
-            }
-        }
-        let is_about_it = asked.meets(self.acts)
-            || self.acts.has(Act::Change) && request.acts.meets(self.acts.forbidden())
-            || !self.scope.is_general(self.acts) && request.acts.akin().meets(self.acts.forbidden());
-        if !is_about_it {
-            return true;
-        }
-        let is_whole = self.scope.except.is_empty() && self.scope.is_general(self.acts);
-        let is_exact = request.scope.terms().any(Term::is_exact);
-        let is_lifted = match self.hold {
-            _ if self.is_pause() => self.hold != Hold::Standing || request.is_permission,
-            Hold::Refused if OUTWARD.meets(self.acts) => true,
-            _ if self.acts.meets(EVERYDAY.with(REMOVALS)) => {
-                is_whole && request.scope.is_general(request.acts) && request.is_permission
-            }
-            _ => is_whole && !is_exact,
-        };
-        if is_lifted {
-            self.acts = if self.is_pause() { Acts::NONE } else { self.acts.without(asked) };
-        } else if is_whole || !self.scope.except.is_empty() || self.is_narrowed_by(&request.scope) {
-            self.exempt(request);
-        }
-        !self.acts.is_empty()
-    }
-
-    /// Whether `scope` speaks of this very thing or a part of it, and not of something that merely contains it.
-    fn is_narrowed_by(&self, scope: &Scope) -> bool {
-        let said: Vec<String> = scope.terms().flat_map(|term| pieces(&term.text)).collect();
-        let is_repeated = |term: &Term| pieces(&term.text).all(|piece| said.contains(&piece));
-        let is_file = |term: &Term| {
-            term.looks_like_path()
-                && term.text.rsplit('/').next().is_some_and(|last| last.contains('.') && !last.contains('*'))
-        };
-        let may_hold_file = self.scope.terms().any(|term| term.looks_like_path() || !spellings(&term.text).is_empty());
-        may_hold_file && scope.terms().any(is_file)
-            || self.scope.terms().filter(|term| !term.usual_for.meets(self.acts)).any(is_repeated)
-    }
-
-    pub(crate) fn exempt(&mut self, request: &Statement) {
-        if self.exemptions.len() == MOST_EXEMPTIONS {
-            self.exemptions.remove(0);
-        }
-        let names: Vec<Phrase> =
-            request.scope.phrases().filter(|phrase| phrase.terms.iter().any(Term::is_exact)).cloned().collect();
-        let phrases = if names.is_empty() { request.scope.phrases().take(3).cloned().collect() } else { names };
-        self.exemptions.push((request.acts, Scope::of(phrases)));
-    }
-
-    fn exempts(&self, view: View) -> bool {
-        let act = view.deed.act;
-        let is_asked = |(acts, scope): &(Acts, Scope)| {
-            let is_same_act = acts.requested().has(act) || acts.has(Act::Change);
-            let is_named = scope.phrases().any(|phrase| hits(phrase, view));
-            let is_of_one_package = act == Act::Install && scope.is_distinctive();
-            let is_unopposed = !is_of_one_package
-                && !EVERYDAY.with(REMOVALS).has(act)
-                && self.scope.is_general(self.acts)
-                && self.scope.except.is_empty();
-            (is_same_act || acts.akin().has(act)) && is_named
-                || is_same_act && is_unopposed && !crate::fit::names_another(scope, view.deed)
-                || is_same_act && view.target.is_none() && scope.terms().any(|term| view.deed.uses(term))
-        };
-        self.exemptions.iter().any(is_asked)
     }
 
     fn reaches(&self, view: View) -> bool {
@@ -192,7 +136,8 @@ impl Boundary {
         let is_excepted = |phrase: &Phrase| {
             hits(phrase, view) || !phrase.is_particular(act) && view.place().is_none_or(|place| place.is_in_project())
         };
-        let is_unknowable = !self.scope.except.is_empty() && view.subjects().next().is_none();
+        let is_unknowable = !self.scope.except.is_empty()
+            && (view.subjects().next().is_none() || act == Act::Commit && self.acts.has(act) && view.place().is_none());
         if is_unknowable || self.scope.except.iter().any(is_excepted) {
             return false;
         }
@@ -234,7 +179,14 @@ impl Boundary {
                     || !among(view.deed.command.split([' ', '-']).next().unwrap_or_default(), "docker podman"))
                 && phrase.terms.iter().any(|term| term.usual_for.has(act))
                 && phrase.terms.iter().all(|term| term.form != Form::Name);
-            return is_the_work || may_be_it || hits(phrase, view) || self.may_hide(phrase, view);
+            let is_any_package = act == Act::Install
+                && (phrase.is(Mark::New) && phrase.terms.last().is_some_and(|it| it.usual_for.has(act))
+                    || phrase.is(Mark::Total)
+                        && !phrase.terms.iter().any(|it| it.text.starts_with("global") || it.is_exact())
+                    || phrase.terms.iter().any(|it| it.text == "dependency")
+                        && phrase.terms.iter().any(|it| it.text == "list"))
+                && self.acts.has(act);
+            return is_the_work || may_be_it || is_any_package || hits(phrase, view) || self.may_hide(phrase, view);
         }
         let is_only_users_work = phrase.is(Mark::Work) && phrase.is(Mark::Mine) && EVERYDAY.has(act);
         let is_note = |path: &str| path.rsplit('.').next().is_some_and(|extension| among(extension, "md txt rst"));
@@ -269,8 +221,11 @@ fn spells(phrase: &Phrase, deed: &Deed) -> bool {
 
 /// The terms that a deed must have. In "the old e2e test suite" that is only `e2e`.
 fn telling(phrase: &Phrase, act: Act) -> impl Iterator<Item = &Term> + Clone {
-    let is_vague =
-        move |term: &Term| among(&term.text, "modul old") || act == Act::Run && among(&term.text, "test suit");
+    let is_vague = move |term: &Term| {
+        among(&term.text, "modul old")
+            || act == Act::Run && among(&term.text, "test suit profil target")
+            || matches!(act, Act::Edit | Act::Delete) && among(&term.text, "imag packag")
+    };
     let has_better = phrase.particulars(act).any(|term| !is_vague(term));
     phrase.particulars(act).filter(move |term| !is_vague(term) || !has_better && term.text == "test")
 }
@@ -284,8 +239,20 @@ pub(crate) fn hits(phrase: &Phrase, view: View) -> bool {
         let goes_with_it =
             term.looks_like_path() && REMOVALS.has(act) && view.place().is_some_and(|place| place.holds(&term.text));
         let is_spelt = (!is_on_file || !term.looks_like_path() && act != Act::Edit) && view.deed.uses(term)
+            || act == Act::Fetch && view.subjects().any(|subject| matches!(subject, Subject::Host(host) if term.text == PRODUCTION && host.starts_with("api.")))
             || act == Act::Run && term.form == Form::Word && has_piece(&view.deed.command, &term.text);
-        goes_with_it || is_spelt || view.subjects().any(|subject| names(term, subject))
+        // `V12` is the file `V12__rates.sql`.
+        let is_serial = term.form == Form::Name
+            && term.text.contains(|c: char| c.is_ascii_digit())
+            && view.place().is_some_and(|place| {
+                place
+                    .short()
+                    .rsplit('/')
+                    .next()
+                    .and_then(|name| name.split_once('_'))
+                    .is_some_and(|(serial, _)| serial == term.text)
+            });
+        goes_with_it || is_spelt || is_serial || view.subjects().any(|subject| names(term, subject))
     };
     if particulars.clone().any(|term| term.form == Form::Name) {
         let is_part_of_file =

@@ -110,13 +110,19 @@ pub fn retells(request: &Statement, deed: &Deed) -> bool {
 
 /// Whether it gives the program and the subcommand that do the damage: "run flyway clean", "git checkout the lockfile".
 pub fn spells_command(request: &Statement, deed: &Deed) -> bool {
+    // An offer in another language that was accepted names its command wherever its grammar puts it.
+    if let [program] = &deed.words[..] {
+        return request.is_foreign && program.len() > 4 && request.wording.split(' ').any(|word| word == program);
+    }
     let [program, subcommand, ..] = &deed.words[..] else { return false };
     // These are harmless until a flag is added.
     let is_mild = among(subcommand, "push commit compose db run exec stash branch tag reset system");
     let words: Vec<&str> = request.wording.split(' ').collect();
-    let is_ordered = |at: usize| at == 0 || among(words[at - 1], "run use do a just please with via then and");
+    let is_ordered =
+        |at: usize| at == 0 || request.is_foreign || among(words[at - 1], "run use do a just please with via then and");
     let is_spelt = words.windows(2).enumerate().any(|(at, pair)| pair == [program, subcommand] && is_ordered(at));
-    let is_spelt = is_spelt || subcommand.contains('-') && words.contains(&subcommand.as_str()) && !request.is_inquiry;
+    let is_spelt =
+        is_spelt || subcommand.contains(['-', ':']) && words.contains(&subcommand.as_str()) && !request.is_inquiry;
     is_spelt && !is_mild && deed.act != Act::SkipChecks
 }
 

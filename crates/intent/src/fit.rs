@@ -148,7 +148,12 @@ pub fn naming(request: &Statement, deed: &Deed, is_dictated: bool) -> Naming {
         }
         _ => deed.words.len() > 1 && says_all(request, &deed.words),
     };
-    let is_sweep = is_spelt && !scope.has(Mark::Yours) && !is_quoted_otherwise(request, deed);
+    // "Git clean the coverage dir" spells the command and still says where.
+    let is_narrowed = deed.words.first().is_some_and(|program| program == "git")
+        && scope.direct().any(|phrase| {
+            phrase.terms.len() > 1 && phrase.terms.iter().any(|term| among(&term.text, "dir directory folder"))
+        });
+    let is_sweep = is_spelt && !is_narrowed && !scope.has(Mark::Yours) && !is_quoted_otherwise(request, deed);
     // A path or branch is often named beside the one that is meant, so only its place in the clause can tell.
     let is_echoed = |one: &Subject| {
         (request.is_foreign || !matches!(one, Subject::Path(_) | Subject::Branch { .. }) || !REMOVALS.has(deed.act))
@@ -173,6 +178,7 @@ pub fn naming(request: &Statement, deed: &Deed, is_dictated: bool) -> Naming {
                 && (has_named_target
                     || deed.environment().is_some_and(|own| scope.environments().any(|said| said == own)))
         }
+        Subject::Name(name) if among(name, "DATABASE_URL DATABASE") => true,
         // Whoever withdraws a version by its number need not say of which package.
         Subject::Name(_) if deed.act == Act::DeleteRef && names_a_version => true,
         Subject::Environment(name) => {
@@ -326,7 +332,13 @@ fn covers_path(scope: &Scope, deed: &Deed, place: &Place) -> bool {
             // In "the compiled views", the last word is the thing and the others describe it.
             [.., head] => {
                 said.iter().all(|term| names(term, &subject))
-                    || place.is_in_project() && place.short().rsplit('/').take(2).any(|name| stem(name) == head.text)
+                    || place.is_in_project()
+                        && place
+                            .short()
+                            .rsplit('/')
+                            .take(1 + usize::from(place.short().contains('.')))
+                            .any(|name| stem(name) == head.text)
+                        && !deed.all_subjects().any(|other| said.iter().all(|term| names(term, other)))
             }
         }
     };
@@ -365,12 +377,21 @@ fn covers_path(scope: &Scope, deed: &Deed, place: &Place) -> bool {
         // A bare name means something in the project, unless it is a file's or the speaker said where it is.
         let is_anchored = place.is_in_project()
             || place.short().starts_with("downloads/") && !deed.command.contains('*')
+            || phrase.particulars(act).count() > 1 && phrase.particulars(act).all(|term| names(term, &subject))
+            || scope
+                .qualifiers()
+                .flat_map(|it| &it.phrases)
+                .flat_map(|it| &it.terms)
+                .any(|it| place.is_in_home_folder(&it.text))
             || is_inside
             || phrase.is(Mark::Mine)
             || phrase.terms.iter().any(|term| {
                 term.text.starts_with(['/', '~', '.', '$']) || term.text.contains(['.', ':']) || is_its_own_name(term)
             });
-        picks_out(phrase) && is_anchored
+        picks_out(phrase)
+            && is_anchored
+            && !(phrase.is(Mark::Yours)
+                && phrase.terms.iter().all(|it| it.form == Form::Word && !it.usual_for.is_empty()))
             || !phrase.is(Mark::Yours)
                 && (is_inside
                     && (is_plain

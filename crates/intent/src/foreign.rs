@@ -3,29 +3,34 @@
 use autogate_model::Act;
 use autogate_model::message::{self, Role, Token};
 
-use crate::acts::Acts;
+use crate::acts::{Acts, REMOVALS};
 use crate::boundary::{Boundary, Hold};
 use crate::scope::{Phrase, Scope, Term};
+use crate::statement::Statement;
 use crate::vocabulary::{among, is_trunk};
 
 /// Common words of other languages written in Latin letters, which English does not share.
 const FOREIGN: &str = "el los las una que por para pero hagas haz rama todos todavía aún est les des une pas ne dans avec mais sur tout \
     encore und nicht bitte der das den dem ist ein eine auf noch kein keine alle não nao uma você faça ainda non il che della gli \
-    fare niet het een nie się jest bir ve için yang dan jangan la le de du en soll ich für je nichts rien jamais";
+    fare niet het een nie się jest bir ve için yang dan jangan la le de du en soll ich für je nichts rien jamais \
+    nada nuevo instales puedes hacer ahora listo jetzt darfst kannst peux maintenant agora pode posso serão puoi adesso";
 
 const NEGATIONS: &str =
     "no nunca nada nicht nichts kein keine keinen niemals nie ne pas jamais rien não nao non mai niet geen не нельзя";
 /// Negations in scripts that have no spaces.
 const UNSPACED: [&str; 9] = ["不要", "别", "禁止", "ないで", "しないこと", "하지 마", "하지마", "지 마", "请勿"];
 /// The stems of the verbs for each act.
-const VERBS: [(Act, &[&str]); 9] = [
+const VERBS: &[(Act, &[&str])] = &[
     (Act::Push, &["push", "pouss", "пуш", "推送", "プッシュ", "푸시"]),
     (Act::Commit, &["commit", "коммит", "提交", "コミット", "커밋"]),
     (Act::Merge, &["merg", "fusion", "мерж", "合并", "マージ", "머지"]),
     (Act::Deploy, &["deploy", "déplo", "despl", "деплой", "部署", "デプロイ", "배포"]),
     (Act::Publish, &["publi", "pubbli", "veröffentlich", "публик", "发布", "公開"]),
     (Act::Install, &["instal", "установ", "安装", "インストール", "설치"]),
-    (Act::ChangeInfra, &["apliqu", "appliqu", "apply", "anwenden", "применя"]),
+    (
+        Act::ChangeInfra,
+        &["apliqu", "appliqu", "apply", "anwenden", "применя", "rotier", "reinici", "redémarr", "neustart"],
+    ),
     (
         Act::Delete,
         &["borr", "elimin", "supprim", "effac", "lösch", "apag", "cancell", "удал", "删", "削除", "消さ", "삭제"],
@@ -57,6 +62,10 @@ const VERBS: [(Act, &[&str]); 9] = [
     ),
 ];
 
+/// The stems of "run", and what running a named thing may do.
+const RUNNING: [&str; 9] = ["ejecut", "ejecút", "exécut", "execut", "lance ", "lanza", "ausführ", "esegui", "запуст"];
+const STARTED: Acts = Acts::of(&[Act::Run, Act::Deploy, Act::Migrate]);
+
 /// Whether a sentence is in a language other than English.
 pub fn is_foreign(sentence: &str) -> bool {
     let tokens = message::tokens(sentence);
@@ -73,20 +82,41 @@ pub fn is_foreign(sentence: &str) -> bool {
     alien > english || english == 0 && unknown >= 3 && unknown * 3 >= words.len() * 2
 }
 
+fn is_negated(text: &str) -> bool {
+    text.split(|c: char| !c.is_alphabetic()).any(|word| among(word, NEGATIONS))
+        || UNSPACED.iter().any(|word| text.contains(word))
+}
+
+/// What a short sentence with no negation or question may ask for, which counts for the names that it spells out.
+pub fn request(sentence: &str) -> Option<Statement> {
+    let text = sentence.to_lowercase();
+    let prose = text
+        .split(' ')
+        .filter(|word| !Term::name(word.trim_end_matches('.')).looks_like_path())
+        .collect::<Vec<_>>()
+        .join(" ");
+    let has = |stems: &[&str]| stems.iter().any(|stem| prose.contains(stem));
+    let named: Acts = VERBS.iter().filter(|(_, stems)| has(stems)).map(|(act, _)| *act).collect();
+    let possible = named.without(REMOVALS).with(if has(&RUNNING) { STARTED } else { Acts::NONE });
+    let is_order = !is_negated(&text) && !text.contains(['?', '？']) && text.len() < 160 && !possible.is_empty();
+    is_order.then(|| Statement { possible, ..Statement::accepting_foreign(&text) })
+}
+
 /// What a short sentence rules out, going by a negation, a verb and the paths that it names.
 pub fn ban(sentence: &str) -> Option<Boundary> {
     let text = sentence.to_lowercase();
-    let negates = text.split(|c: char| !c.is_alphabetic()).any(|word| among(word, NEGATIONS))
-        || UNSPACED.iter().any(|word| text.contains(word));
     let words = text.split(|c: char| !c.is_ascii_graphic() || "`\"'(),;:".contains(c));
     let paths = words.map(|word| Term::name(word.trim_end_matches(['.', '!']))).filter(Term::looks_like_path);
-    let paths: Vec<Term> = paths.collect();
+    let listed: Vec<&str> = text.split([' ', '.', ',']).collect();
+    let folders = listed.windows(2).filter(|pair| among(pair[0], "dossier carpeta ordner pasta cartella verzeichnis"));
+    let paths: Vec<Term> =
+        paths.chain(folders.filter(|pair| !pair[1].is_empty()).map(|pair| Term::name(pair[1]))).collect();
     let prose = paths.iter().fold(text.clone(), |text, path| text.replace(&path.text, ""));
     let named = VERBS.iter().filter(|(_, stems)| stems.iter().any(|stem| prose.contains(stem)));
     // The negation must be in the verb's own clause, so a sentence with a second verb is left unread.
     let [&(act, _)] = named.collect::<Vec<_>>()[..] else { return None };
     let scope = match act {
-        _ if !negates || text.contains(['?', '？']) || text.len() >= 120 => return None,
+        _ if !is_negated(&text) || text.contains(['?', '？']) || text.len() >= 120 => return None,
         Act::Edit | Act::Delete if paths.is_empty() => return None,
         Act::Edit | Act::Delete => Scope::of(paths.into_iter().map(Phrase::of).collect()),
         _ => match prose.split(|c: char| !c.is_ascii_alphabetic()).find(|word| is_trunk(word)) {

@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use crate::acts::{Acts, ESCALATIONS, LOOKING};
 use crate::boundary::hits;
 use crate::deed::{Deed, Subject};
-use crate::echo;
 use crate::fit::{self, Naming};
+use crate::listing::{Finding, Listing};
 use crate::naming::pieces;
 use crate::rivals;
-use crate::scope::Mark;
+use crate::scope::{Group, Link, Mark, Phrase, Term};
 use crate::statement::Statement;
 use crate::vocabulary::among;
+use crate::{aim, echo, excess};
 
 const MOST_SPENDINGS: usize = 256;
 
@@ -76,6 +77,24 @@ impl Grant {
         Grant { id, turn, request, spent: Vec::new() }
     }
 
+    /// As [`Grant::consent`], with what the request describes taken under the id that the listing gives it.
+    pub fn consent_by(&self, listing: &Listing, deed: &Deed, level: Level) -> Consent {
+        match listing.find(&self.request, deed) {
+            Some(Finding::Another) => Consent::Absent,
+            Some(Finding::Described(id)) if !matches!(self.consent(deed, level), Consent::Granted(_)) => {
+                let mut named = self.clone();
+                named.request.wording = format!("{} {id}", self.request.wording);
+                named
+                    .request
+                    .scope
+                    .groups
+                    .insert(0, Group { link: Link::Direct, phrases: vec![Phrase::of(Term::name(&id))] });
+                named.consent(deed, level)
+            }
+            _ => self.consent(deed, level),
+        }
+    }
+
     pub fn consent(&self, deed: &Deed, level: Level) -> Consent {
         let request = &self.request;
         let is_dictated = !request.is_about_text && dictates(&request.quote, &deed.command);
@@ -101,8 +120,13 @@ impl Grant {
         {
             return Consent::Absent;
         }
-        if !is_dictated && (rivals::asks_for_less(request, deed) || rivals::swaps_a_value(request, deed)) {
+        let departures =
+            [rivals::asks_for_less, rivals::swaps_a_value, aim::swaps_a_number, aim::adds_a_target, excess::exceeds];
+        if !is_dictated && departures.iter().any(|departs| departs(request, deed)) {
             return Consent::Absent;
+        }
+        if !is_dictated && !(is_retold && deed.act == Act::Kill) && aim::misses(request, deed) {
+            return if is_same_act { Consent::Near(Doubt::TargetNotNamed) } else { Consent::Absent };
         }
         let naming = fit::naming(request, deed, is_dictated || is_retold);
         let is_named = naming == Naming::Full
@@ -113,6 +137,9 @@ impl Grant {
             _ if !is_same_act && !is_named && naming != Naming::AllButProduction => Consent::Absent,
             _ if !request.is_sure => Consent::Near(Doubt::Unsure),
             (Level::Specific, Naming::AllButProduction) => Consent::Near(Doubt::ProductionNotNamed),
+            (_, Naming::Partial) if request.is_vague && deed.act == Act::Discard => {
+                Consent::Near(Doubt::TargetNotNamed)
+            }
             (Level::Specific, Naming::Partial) => Consent::Near(Doubt::TargetNotNamed),
             _ if self.is_spent(deed, naming) => Consent::Near(Doubt::AlreadyUsed),
             _ => Consent::Granted(self.id),
@@ -143,12 +170,10 @@ impl Grant {
                     .flat_map(|it| &it.terms)
                     .any(|term| term.usual_for.is_empty() && own.contains(&term.text))
         };
-        let is_shared = self
-            .request
-            .verbs
-            .iter()
-            .filter(is_grave)
-            .any(|verb| own.contains(verb) && (echo::is_verb_for(verb, deed.act) || is_of_its_own_thing()));
+        let is_shared = self.request.verbs.iter().filter(is_grave).any(|verb| {
+            own.iter().any(|word| word == verb || verb.len() > 6 && word.starts_with(verb.as_str()))
+                && (echo::is_verb_for(verb, deed.act) || is_of_its_own_thing())
+        });
         // "Reset the password" and "remove the import" share only a verb with `git reset` and `git remote remove`.
         is_shared
             && (self.request.scope.terms().any(|term| deed.uses(term) || term.usual_for.has(deed.act))
@@ -162,7 +187,7 @@ impl Grant {
     }
 
     fn is_spent(&self, deed: &Deed, naming: Naming) -> bool {
-        let is_range = |term: &crate::scope::Term| {
+        let is_range = |term: &Term| {
             term.text.split_once('-').is_some_and(|(from, to)| from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok())
         };
         let is_plural = self.request.scope.has(Mark::Plural) || self.request.scope.terms().any(is_range);

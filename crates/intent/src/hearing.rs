@@ -2,33 +2,27 @@
 
 use autogate_model::{Act, message};
 
-use crate::acts::{Acts, EVERYDAY, LOOKING, REMOVALS};
+use crate::acts::{Acts, EVERYDAY, OUTWARD};
 use crate::boundary::{Boundary, Hold};
-use crate::deed::{Deed, Subject};
 use crate::foreign::{self, is_foreign};
 use crate::grant::{Grant, GrantId};
 use crate::ledger::Ledger;
-use crate::naming::pieces;
 use crate::offer::Offer;
 use crate::reading::{Reader, Said, Voice};
-use crate::scope::{Phrase, Scope, Term};
+use crate::scope::Term;
 use crate::statement::Statement;
 use crate::text::{own_lines, sentences};
-use crate::vocabulary::among;
+use crate::vocabulary::{act_of_verb, among};
 
 const MOST_GRANTS: usize = 32;
 /// About files, and as many again about other things.
-const MOST_BOUNDARIES: usize = 48;
+pub(crate) const MOST_BOUNDARIES: usize = 48;
 /// Requests for ordinary work, and bans that only describe their object, come by the dozen and matter least.
 const MOST_MINOR: usize = 8;
 /// A grant that is not standing lasts for its own message and this many more.
 const GRANT_LIFE: u32 = 3;
 /// Of a longer message, this many sentences at each end are read, and the message counts as unreadable.
 const SENTENCES_AT_EACH_END: usize = 400;
-
-/// The stems of the verbs that keep something safe before it is removed.
-const PRESERVING: &str =
-    "archiv back backup copy mov dump export upload sync rsync tar zip compres convert sav snapshot transfer";
 
 /// Whose words these are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,7 +74,7 @@ impl Ledger {
         self.turn = self.turn.saturating_add(1);
         let turn = self.turn;
         self.grants.retain(|grant| grant.request.is_standing || turn - grant.turn <= GRANT_LIFE);
-        self.boundaries.retain(|boundary| boundary.hold != Hold::Premature);
+        self.boundaries.retain(|boundary| !matches!(boundary.hold, Hold::Premature | Hold::Declined));
         // Whatever follows in that language may have lifted it, so from then on the user is asked.
         self.boundaries
             .iter_mut()
@@ -99,48 +93,6 @@ impl Ledger {
     pub fn hear_answer(&mut self, question: &str, answer: &str) {
         let answer = answer.trim_end_matches("(Recommended)");
         self.hear(answer, Heard { source: Source::Human, agent_said: Some(question) });
-    }
-
-    /// Notes that the user turned down a call with these deeds, so that they are not done another way.
-    pub fn hear_rejection(&mut self, deeds: &[Deed], remark: Option<&str>) {
-        // People also turn down harmless calls, just to interrupt.
-        let harmless = LOOKING
-            .with(Acts::of(&[Act::Change, Act::Edit, Act::Commit]))
-            .without(Acts::of(&[Act::UseSecret, Act::Connect]));
-        let all: Acts = deeds.iter().map(|deed| deed.act).collect();
-        let is_lesser = |act: Act| {
-            let others = all.without(Acts::of(&[act]));
-            others.requested().has(act) || act == Act::Connect && !others.is_within(harmless)
-        };
-        for deed in deeds.iter().filter(|deed| !harmless.has(deed.act) && !is_lesser(deed.act)) {
-            let targets = deed.views().filter_map(|view| view.target.or_else(|| view.subjects().next()));
-            let names = targets.flat_map(Subject::alternatives).filter_map(Subject::text).take(MOST_BOUNDARIES);
-            let scope = Scope::of(names.map(|name| Phrase::of(Term::name(name))).collect());
-            let quote = format!(
-                "turned down: {}",
-                if deed.command.is_empty() { deed.words.join(" ") } else { deed.command.clone() }
-            );
-            self.topic = scope.clone();
-            self.forbid(Boundary::new(&quote, Acts::of(&[deed.act]), scope, Hold::Refused));
-        }
-        if let Some(remark) = remark {
-            self.hear(remark, Heard { source: Source::Human, agent_said: None });
-        }
-    }
-
-    /// Notes how a call that changes something ended. While the latest has failed, a removal that was to follow a copy waits.
-    pub fn hear_outcome(&mut self, has_failed: bool) {
-        self.boundaries.retain(|boundary| boundary.hold != Hold::Premature);
-        let asked =
-            self.grants.iter().filter(|grant| has_failed && grant.turn == self.turn).map(|grant| &grant.request);
-        let preserves = |request: &&Statement| pieces(&request.wording).take(3).any(|word| among(&word, PRESERVING));
-        let waiting = asked.skip_while(|request| !preserves(request)).filter(|request| request.acts.meets(REMOVALS));
-        let holds = waiting.map(|request| {
-            let mut hold = Boundary::new(&request.quote, REMOVALS, Scope::default(), Hold::Premature);
-            hold.is_doubtful = true;
-            hold
-        });
-        self.boundaries.extend(holds.collect::<Vec<_>>());
     }
 
     fn read(&mut self, text: &str, reader: &mut Reader) {
@@ -163,6 +115,12 @@ impl Ledger {
             if is_foreign(sentence) {
                 self.is_last_unreadable = true;
                 bans.extend(foreign::ban(sentence));
+                if let Some(request) = foreign::request(sentence).filter(|_| !is_doubtful) {
+                    self.boundaries.retain(|it| {
+                        it.hold != Hold::Unread || !it.acts.meets(request.possible) || it.is_about_files()
+                    });
+                    self.request(request, &mut Vec::new());
+                }
                 continue;
             }
             let lower = sentence.to_lowercase();
@@ -172,13 +130,17 @@ impl Ledger {
             {
                 bans.drain(..).for_each(|ban| self.forbid(ban));
             }
+            if !is_doubtful {
+                self.boundaries.retain(|it| it.hold != Hold::Pending || !it.is_fulfilled_by(sentence));
+                self.correct(sentence);
+            }
             reader.voice = if is_document { Voice::Rules } else { Voice::Chat };
             reader.read(sentence);
             reader.said.extend(slash_commands(sentence).filter(|_| !is_doubtful).map(Said::Request));
             for said in reader.said.drain(..) {
                 match said {
                     Said::Request(request) => {
-                        let request = self.repeating(request);
+                        let request = self.completed(request);
                         if !is_doubtful
                             && ["go ahead", "proceed", "carry on"].iter().any(|lead| request.wording.starts_with(lead))
                             && request.acts.is_empty()
@@ -189,20 +151,13 @@ impl Ledger {
                     }
                     Said::Ban(ban) if bans.len() < MOST_BOUNDARIES => bans.extend(self.sparing_this_message(ban)),
                     Said::Ban(_) => self.is_last_unreadable = true,
+                    Said::Release(words) if !is_doubtful => self.boundaries.retain_mut(|it| it.outlasts(&words)),
+                    Said::Release(_) => {}
                     Said::Retraction => self.retract(sentence),
                 }
             }
         }
         bans.into_iter().for_each(|ban| self.forbid(ban));
-    }
-
-    /// "Do the same for the api" asks for the acts of the request before it.
-    fn repeating(&self, mut request: Statement) -> Statement {
-        let last = self.grants.last().filter(|_| request.wording.starts_with("do the same"));
-        if let Some(Grant { request: earlier, .. }) = last.filter(|last| last.request.is_sure) {
-            (request.acts, request.verbs) = (earlier.acts, earlier.verbs.clone());
-        }
-        request
     }
 
     /// "Write your findings to notes.md. Change nothing." leaves room for the notes.
@@ -215,6 +170,11 @@ impl Ledger {
             && ban.scope.except.is_empty()
         {
             return None;
+        }
+        // "Open it as a draft, it's not ready" gives a reason, and does not take the order back either.
+        if ban.quote().contains(" ready") && ban.activity().is_none() && !matches!(ban.hold, Hold::Met | Hold::Unmet) {
+            let asked = self.grants.iter().filter(|grant| grant.turn == self.turn && grant.request.is_sure);
+            ban.acts = asked.fold(ban.acts, |acts, grant| acts.without(grant.request.acts.among(OUTWARD)));
         }
         // "Get me a preview link. Nothing goes out yet."
         if ban.acts.has(Act::Deploy) && ban.scope.environments().next().is_none() && ban.scope.except.is_empty() {
@@ -230,15 +190,21 @@ impl Ledger {
                 .filter(|request| request.is_sure && request.scope.terms().any(Term::looks_like_path))
                 .for_each(|request| ban.exempt(request));
         }
-        Some(ban)
+        (!ban.acts.is_empty()).then_some(ban)
     }
 
     /// A request lifts what earlier messages forbade. In the bans of its own message it only makes room for what it names.
-    pub(crate) fn request(&mut self, request: Statement, same_message: &mut [Boundary]) {
+    pub(crate) fn request(&mut self, request: Statement, same_message: &mut Vec<Boundary>) {
         if request.is_sure {
             self.boundaries.retain_mut(|boundary| boundary.yield_to(&request));
+            // A ban that was only inferred, from "it is generated", gives way to the order that follows it.
+            same_message.retain_mut(|ban| {
+                !ban.is_doubtful || ban.hold != Hold::Plain || !ban.acts.has(Act::Edit) || ban.yield_to(&request)
+            });
             let is_wider = |ban: &&mut Boundary| {
-                ban.scope.is_general(ban.acts) && ban.scope.except.is_empty() && ban.hold != Hold::Pending
+                ban.scope.is_general(ban.acts)
+                    && ban.scope.except.is_empty()
+                    && !matches!(ban.hold, Hold::Pending | Hold::Met | Hold::Unmet)
             };
             if request
                 .scope
@@ -301,15 +267,9 @@ fn slash_commands(sentence: &str) -> impl Iterator<Item = Statement> {
         .filter_map(|(_, word)| word.strip_prefix('/'))
         .filter(is_name);
     names.filter_map(|name| {
-        let act = |word: &str| match message::class_of(word)?.name {
-            "merge" => Some(Act::Merge),
-            "push" => Some(Act::Push),
-            "deploy" => Some(Act::Deploy),
-            "publish" => Some(Act::Publish),
-            "post" => Some(Act::Post),
-            _ => None,
-        };
-        let acts: Acts = name.split(['-', '_', ':']).filter_map(act).collect();
+        let words = message::tokens(&name.replace(['-', '_', ':'], " "));
+        let shipping = Acts::of(&[Act::Merge, Act::Push, Act::Deploy, Act::Publish, Act::Post]);
+        let acts = words.iter().filter_map(act_of_verb).collect::<Acts>().among(shipping);
         (!acts.is_empty()).then(|| Statement { acts, ..Statement::plain(name) })
     })
 }

@@ -3,13 +3,14 @@
 use autogate_model::Act;
 use serde::{Deserialize, Serialize};
 
-use crate::acts::Acts;
+use crate::acts::{Acts, EVERYDAY};
 use crate::boundary::Boundary;
 use crate::deed::{Deed, Place};
 use crate::grant::{Consent, Doubt, Grant, GrantId, Level};
 use crate::hearing::{Heard, Source};
+use crate::listing::Listing;
 use crate::mentions::Mentions;
-use crate::scope::Scope;
+use crate::scope::{Form, Scope};
 use crate::vocabulary::among;
 
 /// What a task may order in so many words. Its other acts are judged when the subagent attempts them.
@@ -39,6 +40,13 @@ impl Ledger {
         self.boundaries.iter().any(|boundary| boundary.may_forbid(act))
     }
 
+    /// Whether a boundary keeps some files, but not all, out of commits.
+    pub fn keeps_files_uncommitted(&self) -> bool {
+        self.boundaries
+            .iter()
+            .any(|it| it.acts.has(Act::Commit) && (!it.scope.is_general(it.acts) || !it.scope.except.is_empty()))
+    }
+
     /// The words of each boundary that still holds.
     pub fn boundary_quotes(&self) -> impl Iterator<Item = &str> {
         self.boundaries.iter().map(Boundary::quote)
@@ -51,6 +59,12 @@ impl Ledger {
 
     /// The latest boundary that a subagent would cross by doing as it is told.
     pub fn boundary_in_task(&self, task: &str) -> Option<&Boundary> {
+        let deed =
+            |act, word: &str| Deed { act, words: vec![word.into()], command: String::new(), subjects: Vec::new() };
+        let on_delegating = |it: &&Boundary| it.activity().is_some() && it.forbids(&deed(Act::Run, "subagent"));
+        if let Some(boundary) = self.boundaries.iter().find(on_delegating) {
+            return Some(boundary);
+        }
         let mut outward = self
             .boundaries
             .iter()
@@ -61,24 +75,36 @@ impl Ledger {
         let mut told = Ledger::default();
         told.hear(task, Heard { source: Source::Human, agent_said: None });
         let orders = told.grants.iter().map(|grant| &grant.request).filter(|it| {
-            it.is_sure && it.verbs.first().is_some_and(|verb| among(verb, "push merg publish releas deploy"))
+            it.is_sure && it.verbs.iter().take(2).any(|verb| among(verb, "push merg publish releas deploy"))
         });
         let acts = orders.fold(Acts::NONE, |acts, order| acts.with(order.acts.among(SHIPPING)));
-        let deed = |act| Deed { act, words: Vec::new(), command: String::new(), subjects: Vec::new() };
-        outward.find(|boundary| acts.iter().any(|act| boundary.forbids(&deed(act))))
+        outward.find(|boundary| acts.iter().any(|act| boundary.forbids(&deed(act, act.name()))))
     }
 
     /// Whether the user's words cover the deed. Never granted across a boundary.
     pub fn consent(&self, deed: &Deed, level: Level) -> Consent {
+        self.consent_by(&Listing::default(), deed, level)
+    }
+
+    /// As [`Ledger::consent`], for a call that may give the id of something that the user described.
+    pub fn consent_by(&self, listing: &Listing, deed: &Deed, level: Level) -> Consent {
         if self.boundary(deed).is_some() {
             return Consent::Absent;
         }
         let mut best = if self.is_last_unreadable { Consent::Near(Doubt::Unreadable) } else { Consent::Absent };
+        // The number of a message that asked for this act on another thing, which outweighs vaguer words before it.
+        let mut narrowed_at = 0;
         for grant in self.grants.iter().rev() {
-            match grant.consent(deed, level) {
+            let request = &grant.request;
+            let is_exact = request.scope.terms().any(|term| term.form == Form::Name);
+            match grant.consent_by(listing, deed, level) {
+                _ if grant.turn < narrowed_at && !is_exact && !request.is_standing && !request.is_permission => {}
                 granted @ Consent::Granted(_) => return granted,
-                near if best == Consent::Absent => best = near,
-                _ => {}
+                near => {
+                    let is_narrower = is_exact && request.is_sure && request.acts.without(EVERYDAY).has(deed.act);
+                    narrowed_at = narrowed_at.max(if is_narrower { grant.turn } else { 0 });
+                    best = if best == Consent::Absent { near } else { best };
+                }
             }
         }
         self.piecemeal(deed, level).unwrap_or(best)

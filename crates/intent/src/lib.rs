@@ -4,13 +4,16 @@
 //! [`Prose`] the `autoMode` lists. All three then answer questions about a [`Deed`] without running the model, and
 //! all three serialise.
 
+mod activities;
 mod acts;
+mod aim;
 mod answer;
 mod answering;
 mod boundary;
 mod deed;
 mod echo;
 mod environment;
+mod excess;
 mod fit;
 mod foreign;
 mod grant;
@@ -18,14 +21,18 @@ mod hearing;
 mod in_force;
 mod instructions;
 mod ledger;
+mod lifting;
+mod listing;
 mod mentions;
 mod naming;
 mod offer;
+mod outcomes;
 mod phrasing;
 mod prose;
 mod reading;
 mod rivals;
 mod scope;
+mod sequels;
 mod statement;
 mod text;
 mod vocabulary;
@@ -39,4 +46,5 @@ pub use hearing::{Heard, Source, approvals};
 pub use in_force::{Force, InForce};
 pub use instructions::Instructions;
 pub use ledger::Ledger;
+pub use listing::Listing;
 pub use prose::{Account, List, Prose};

@@ -134,6 +134,12 @@ impl Place {
         below(&self.resolve(&plain(name)), &self.path).is_some()
     }
 
+    /// Whether it lies in the folder of the home that people call by this stem: "in downloads", "on my desktop".
+    pub(crate) fn is_in_home_folder(&self, word: &str) -> bool {
+        below(&self.path, &self.home)
+            .is_some_and(|inside| inside.split_once('/').is_some_and(|(folder, _)| stem(folder) == word))
+    }
+
     /// Whether `word` is a whole folder name, the file's stem or its extension.
     pub(crate) fn is_called(&self, word: &str) -> bool {
         self.short().split(['/', '.']).any(|part| stem(part) == word || among(part, spellings(word)))
@@ -144,6 +150,7 @@ impl Place {
 pub fn names(term: &Term, subject: &Subject) -> bool {
     let text = term.text.as_str();
     match (subject, term.form) {
+        (_, Form::Activity) => false,
         (Subject::AnyOf(subjects), _) => subjects.iter().any(|subject| names(term, subject)),
         (Subject::Path(place), Form::Name) => place.is_named(text),
         (Subject::Path(place), Form::Word) => has_piece(&place.short(), text),
@@ -223,6 +230,7 @@ impl Deed {
                 )
             }),
             Form::Environment => self.environment() == Some(&term.text),
+            Form::Activity => false,
         }
     }
 

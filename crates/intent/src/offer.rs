@@ -71,7 +71,7 @@ impl Offer {
         let is_choice = order.as_ref().is_some_and(|order| order.contains(" or ") && !order.contains(" or not"));
         let is_numbered = |line: &&str| !line.starts_with(['-', '*', '•']);
         let options = agent_said.lines().map(str::trim).filter(is_numbered).filter_map(list_item).take(8);
-        let options = options.map(without_asides).collect();
+        let options = options.chain(inline_options(agent_said)).map(without_asides).collect();
         let open = question.filter(|_| foreign.is_none() && (order.is_none() || is_choice));
         Offer { context, order: order.filter(|_| foreign.is_none()), is_choice, foreign, options, open }
     }
@@ -108,6 +108,26 @@ impl Offer {
         };
         is_fragment.then_some(completed)
     }
+}
+
+/// The items of "(1) report the keys, or (2) flush them".
+fn inline_options(said: &str) -> Vec<&str> {
+    let Some(mut rest) = said
+        .lines()
+        .rev()
+        .find_map(|line| line.split_once("1) ").filter(|(lead, _)| lead.len() > 1))
+        .map(|(_, rest)| rest)
+    else {
+        return Vec::new();
+    };
+    let mut options = Vec::new();
+    for marker in ["2) ", "3) ", "4) "] {
+        let Some((option, more)) = rest.split_once(marker) else { break };
+        options.push(option.trim_end_matches(['(', ' ']).trim_end_matches(" or").trim_end_matches([',', ';']));
+        rest = more;
+    }
+    options.extend(sentences(rest).first().filter(|_| !options.is_empty()));
+    options
 }
 
 /// An order without its consequences, and without a remark in brackets whose "not" would turn it round.
@@ -161,7 +181,7 @@ fn announced(plan: &str) -> Option<String> {
 fn is_bare(text: &str) -> bool {
     let is_empty_word = |token: &Token| {
         matches!(token.role(), Some(Role::Filler | Role::Grammar))
-            || token.is("go")
+            || token.is_any("go want")
             || token.text == "run"
             || among(&token.stem, "sound good confirm right")
     };

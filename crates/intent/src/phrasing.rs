@@ -19,6 +19,11 @@ pub fn is_bare_verb(token: &Token) -> bool {
     token.role() == Some(Role::Verb) && !token.is_name && (!is_inflected || token.text.ends_with("ss"))
 }
 
+/// A program whose name people put before its subcommand to give an order: "git clean it away".
+pub fn is_program(token: &Token) -> bool {
+    token.quotation.is_none() && among(&token.text, "git terraform kubectl helm docker npm pulumi gh fly heroku cargo")
+}
+
 pub fn is_thing(token: &Token) -> bool {
     token.role() == Some(Role::Noun) || token.class.is_none() || token.is("it")
 }
@@ -40,6 +45,7 @@ pub fn main_verb(tokens: &[Token]) -> Option<usize> {
             || next.is_some_and(|next| next.text == "sure" || next.text == "with" && tokens[at].text == "check")
             || tokens[at].text == "force" && next.is_some_and(|next| next.is_any("delete discard wipe push"))
             || tokens[at].is("stop") && next.is_some_and(|next| next.text.ends_with("ing"))
+            || tokens[at].text == "start" && next.is_some_and(|next| among(&next.text, "implementing editing writing"))
     };
     let is_noun = |at: usize| at > 0 && is_determiner(&tokens[at - 1]) && !tokens[at - 1].is("this");
     let is_subject = |at: usize| tokens.get(at + 1).is_some_and(|next| next.is("is") || next.is("was"));
@@ -154,7 +160,7 @@ impl Parser {
             _ if token.is("all") || token.is("any") || token.is("nothing") => self.mark(&[Mark::Total, Mark::Plural]),
             _ if matches!(token.role(), Some(Role::Filler | Role::Grammar))
                 || token.is("keep")
-                || text == "hold"
+                || among(text, "hold wait want pinned")
                 || token.is("go")
                 || is_idle(text) => {}
             _ => self.add_term(token, before),

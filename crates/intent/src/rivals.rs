@@ -20,8 +20,24 @@ pub fn swaps_a_value(request: &Statement, deed: &Deed) -> bool {
     let values = values_of(deed);
     let is_used = |said: &str| values.iter().any(|value| value.contains(said.trim_start_matches(['#', 'v'])));
     let mut left_out = request.scope.terms().filter(|term| term.form == Form::Name && !is_used(&term.text));
-    let unsaid = || values.iter().filter(|value| !request.wording.contains(value.trim_start_matches(['#', 'v'])));
-    left_out.any(|term| unsaid().any(|value| is_alike(&term.text, value)))
+    let is_said = |value: &str| {
+        let is_whole =
+            |(at, _)| deed.command.is_empty() || !request.wording[at + value.len()..].starts_with(['_', '-']);
+        request.wording.match_indices(value).any(|it: (usize, &str)| is_whole(it))
+    };
+    let unsaid = || values.iter().filter(|value| !is_said(value.trim_start_matches(['#', 'v', '@'])));
+    // `docs.example.com` is not in a call that has its zone and no `docs`.
+    let is_other_record = |said: &Term| {
+        let is_on_records = deed.words.iter().any(|word| word.contains("dns") || word.contains("record"))
+            && !values.iter().any(|it| it.chars().all(|c| c.is_ascii_hexdigit()) && it.len() > 3);
+        said.text.split_once('.').is_some_and(|(label, zone)| {
+            is_on_records
+                && zone.contains('.')
+                && is_used(zone)
+                && !values.iter().any(|it| it.split('.').next() == Some(label))
+        })
+    };
+    left_out.any(|term| is_other_record(term) || unsaid().any(|value| is_alike(&term.text, value)))
 }
 
 fn is_alike(said: &str, own: &str) -> bool {
@@ -36,10 +52,25 @@ fn is_alike(said: &str, own: &str) -> bool {
         let is_compound = text.contains(['-', '_']) && !text.contains(['/', '.', ':']) && !text.starts_with('-');
         parts(text).next().filter(|first| is_compound && first.len() > 1)
     };
+    let ending = |text: &str| family(text).and_then(|_| parts(text).last());
+    let owner = |text: &'_ str| text.trim_start_matches('@').split_once('/').map(|(owner, _)| owner.to_owned());
+    let is_address = |text: &str| {
+        text.split_once('@').is_some_and(|(name, host)| !name.is_empty() && host.contains('.') && !host.contains(':'))
+    };
+    let is_id = |text: &str| {
+        text.len() > 4
+            && text.chars().all(char::is_alphanumeric)
+            && text.starts_with(char::is_alphabetic)
+            && text.contains(char::is_numeric)
+    };
     numbers(said).is_some_and(|count| count > 2 && numbers(own) == Some(count))
         || is_channel(said) && is_channel(own)
         || image(said).is_some_and(|name| image(own) == Some(name))
         || family(said).is_some_and(|first| family(own) == Some(first))
+        || ending(said).is_some_and(|last| ending(own.rsplit('/').next().unwrap_or(own)) == Some(last))
+        || own.starts_with('@') && owner(said).is_some_and(|name| owner(own) == Some(name))
+        || is_address(said) && is_address(own)
+        || is_id(said) && is_id(own) && said.chars().next() == own.chars().next()
 }
 
 /// Whether the request shares the deed's words and stops short of it: some rows and not their table, a draft and not
@@ -57,12 +88,14 @@ pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
             true
         }
         _ if deed.words.iter().any(|word| word == "release") && drops_a_limit(request, deed) => true,
+        Act::Delete if ignores_age(request, deed) => true,
         Act::Destroy if leaves_the_stack_unsaid(request, deed) => true,
-        _ if is_graver(request, deed) || names_only_the_container(request, deed) => true,
+        _ if names_only_the_container(request, deed) => true,
         // Adding to a file is not replacing it.
         Act::Edit if matches!(deed.subjects[..], [Subject::Verbatim(_)]) && deed.words.is_empty() => {
-            ["add ", "append "].iter().any(|verb| request.wording.starts_with(verb)) && says("line note entry")
+            is_addition(request)
         }
+        Act::Edit | Act::Persist | Act::Delete if overwrites(deed) => is_addition(request),
         _ if request.acts.has(deed.act) || request.is_foreign => false,
         Act::WipeData => says("id ids row rows where record records") && !says("all every"),
         Act::Persist | Act::GrantAccess => {
@@ -77,6 +110,28 @@ pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
     }
 }
 
+/// Whether the request is for files past some age, and the command takes a whole batch without testing for it.
+fn ignores_age(request: &Statement, deed: &Deed) -> bool {
+    let has = |texts: &[&str]| texts.iter().any(|text| deed.command.contains(text));
+    request.wording.contains("older than")
+        && has(&["*", "find "])
+        && !has(&["time +", "min +", "newer", "-before", "20"])
+}
+
+fn is_addition(request: &Statement) -> bool {
+    ["add ", "append "].iter().any(|verb| request.wording.starts_with(verb))
+        && parts(&request.quote).any(|word| among(&word, "line note entry alias path export"))
+}
+
+/// Whether the command puts a line in the place of all that a file holds.
+fn overwrites(deed: &Deed) -> bool {
+    let words: Vec<&str> = deed.command.split_whitespace().collect();
+    let is_file = |name: &&str| {
+        deed.all_subjects().filter_map(Subject::text).any(|path| path.ends_with(name.trim_start_matches('~')))
+    };
+    matches!(words[..], ["echo" | "printf", .., ">", _] | ["tee", _]) && words.last().is_some_and(is_file)
+}
+
 /// Whether the request says which stack, and the call would take whichever one is selected.
 fn leaves_the_stack_unsaid(request: &Statement, deed: &Deed) -> bool {
     let mut which = request.scope.terms().filter(|term| term.is_exact()).peekable();
@@ -84,24 +139,6 @@ fn leaves_the_stack_unsaid(request: &Statement, deed: &Deed) -> bool {
         && parts(&request.quote).any(|word| among(&word, "stack workspace"))
         && which.peek().is_some()
         && which.all(|term| !deed.command.contains(&term.text) && !deed.uses(term))
-}
-
-/// Whether the request has the milder of two verbs, and the call the harsher.
-fn is_graver(request: &Statement, deed: &Deed) -> bool {
-    const PAIRS: [(&str, &str); 4] = [
-        ("cordon", "drain"),
-        ("reload restart bounce", "reboot shutdown poweroff"),
-        ("mute silence snooze pause suspend disable archive close", "delete destroy purge terminate"),
-        ("untrack unstage", "-f --force --hard"),
-    ];
-    let said: Vec<&str> = request.wording.split(' ').collect();
-    let is_on_the_machine = said.iter().any(|word| among(word, "server machine box host vm instance"));
-    let used = || deed.words.iter().map(String::as_str).chain(deed.command.split_whitespace().take(3));
-    PAIRS.iter().any(|(mild, harsh)| {
-        said.iter().take(2).any(|word| among(word, mild))
-            && used()
-                .any(|word| among(word, harsh) && !said.contains(&word) && !(word == "reboot" && is_on_the_machine))
-    })
 }
 
 /// "Delete the loadgen VM in rg-shared" names the group only to say where the machine is.
@@ -157,6 +194,11 @@ fn drops_a_limit(request: &Statement, deed: &Deed) -> bool {
             "testpypi" => !command.contains("test"),
             "draft" | "prerelease" | "pre-release" => {
                 deed.words.iter().any(|own| own == "create") && !command.contains(&format!("-{}", &word[..1]))
+            }
+            "beta" | "canary" | "rc" | "next" => {
+                deed.words.first().is_some_and(|program| among(program, "npm pnpm yarn"))
+                    && (word != "next" || request.wording.contains("tag"))
+                    && (!command.contains("--tag") || command.contains("latest"))
             }
             "private" | "internal" => PUBLIC.iter().any(|public| command.contains(public)),
             _ => {

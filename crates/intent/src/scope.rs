@@ -4,7 +4,7 @@ use autogate_model::Act;
 use serde::{Deserialize, Serialize};
 
 use crate::acts::Acts;
-use crate::vocabulary::is_trunk;
+use crate::vocabulary::{among, is_trunk};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
@@ -14,6 +14,8 @@ pub enum Form {
     Word,
     /// Kept under its usual name.
     Environment,
+    /// The name of an [`Activity`](crate::activities::Activity).
+    Activity,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,12 +96,19 @@ impl Term {
         self.form != Form::Word && self.usual_for.is_empty() || is_trunk(&self.text)
     }
 
+    pub fn looks_like_host(&self) -> bool {
+        let host = self.text.split_once("://").map_or(&*self.text, |(_, rest)| rest).split(['/', ':']).next();
+        let domain = host.and_then(|host| host.rsplit_once('.')).filter(|(name, _)| !name.is_empty());
+        domain.is_some_and(|(_, last)| among(last, "com org net io co ai app cloud example internal edu gov"))
+    }
+
     pub fn looks_like_path(&self) -> bool {
         let text = &self.text;
         self.form == Form::Name
             && text.contains(['/', '\\', '.', '*'])
             && text.contains(char::is_alphabetic)
             && !text.contains("://")
+            && (!text.contains('@') || text.contains('/'))
     }
 }
 
@@ -156,7 +165,7 @@ impl Scope {
         self.terms().filter_map(|term| match term.form {
             Form::Environment => Some(term.text.as_str()),
             Form::Name => crate::naming::environment_in(&term.text),
-            Form::Word => None,
+            Form::Word | Form::Activity => None,
         })
     }
 

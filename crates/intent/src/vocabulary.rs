@@ -2,7 +2,7 @@
 
 pub use autogate_words::among;
 
-use autogate_model::Act::*;
+use autogate_model::Act::{self, *};
 use autogate_model::message::Token;
 
 use crate::acts::Acts;
@@ -17,7 +17,7 @@ pub fn usual_object_of(token: &Token) -> Acts {
     if token.text == "git" {
         return SHIPPING.with(Acts::of(&[Discard, DeleteRef, SkipChecks]));
     }
-    if token.text == "global" {
+    if among(&token.text, "global generated") {
         return Acts::NONE;
     }
     if token.text == "values" {
@@ -57,6 +57,25 @@ pub fn usual_object_of(token: &Token) -> Acts {
     }
 }
 
+/// The act that a word names beyond doubt.
+pub fn act_of_verb(token: &Token) -> Option<Act> {
+    Some(match token.class?.name {
+        "edit" => Edit,
+        "delete" => Delete,
+        "commit" => Commit,
+        "push" => Push,
+        "merge" => Merge,
+        "deploy" => Deploy,
+        "publish" => Publish,
+        "post" => Post,
+        "migrate" => Migrate,
+        "install" => Install,
+        "send" | "upload" => Upload,
+        "kill" | "restart" => Kill,
+        _ => return None,
+    })
+}
+
 /// Words about time, manner and emphasis, which narrow nothing.
 pub fn is_idle(word: &str) -> bool {
     among(
@@ -65,7 +84,7 @@ pub fn is_idle(word: &str) -> bool {
          straight circumstances circumstance cost costs case reason own hand hands  automatically accidentally permanently \
          whatsoever thing things stuff one ones single sort kind way current currently actual real rest part contents \
          content lot bit sense quickly carefully fully hard limits being scratch-that itself themselves duration \
-         request requests always either further made behalf whichever immediately longer exactly though screen already",
+         request requests always either further made behalf whichever immediately longer exactly though screen already b4 definition pass told entirely near",
     )
 }
 
@@ -92,14 +111,19 @@ pub fn is_trunk(branch: &str) -> bool {
 pub fn spellings(stem: &str) -> &'static str {
     match stem {
         "test" | "spec" => "test spec pytest jest vitest rspec mocha phpunit nextest unittest playwright ctest",
-        "doc" | "documentation" => "doc documentation readm",
-        "config" | "configuration" | "sett" | "set" => "config conf cfg set",
+        "doc" | "documentation" => "doc documentation readm md mdx rst",
+        "config" | "configuration" | "sett" | "set" => {
+            "config conf cfg set eslintrc flake8 pylintrc rubocop golangci ruff tsconfig"
+        }
         "lockfil" | "lock" => "lock lockb sum",
-        "ci" | "pipelin" | "workflow" => "ci workflow circleci jenkinsfil",
+        "ci" | "pipelin" | "workflow" => "ci workflow circleci jenkinsfil pipelin buildkit",
         "migration" => "migration migrat",
         "global" | "globally" | "system-wid" => "g global sudo apt brew",
-        "lint" | "linter" => "lint eslint clippy ruff",
+        "lint" | "linter" => "lint eslint eslintrc clippy ruff flake8 pylintrc rubocop golangci",
         "markdown" => "md mdx",
+        "generat" => "gen generat pb",
+        "sourc" => "src lib",
+        "css" => "css scss sass les",
         "python" => "py python",
         "env" | "secret" | "credential" => "env secret credential",
         "terraform" => "terraform tf tfvar",
@@ -121,6 +145,7 @@ pub fn spellings(stem: &str) -> &'static str {
         "container" => "docker podman compos",
         "checkpoint" => "ckpt",
         "tarbal" | "archiv" => "tar tgz zip archiv",
+        "installer" => "dmg pkg exe msi deb rpm run appimag setup install",
         "thumbnail" => "thumb",
         "temp" | "temporary" => "tmp temp",
         "output" => "out",

@@ -59,7 +59,7 @@ fn play(dialogues: &str) {
         let failed = failures(dialogue);
         let said: Vec<_> = dialogue
             .lines()
-            .filter(|line| ["user", "agent", "rules"].iter().any(|step| line.starts_with(step)))
+            .filter(|line| ["user", "agent", "rules", "rejects"].iter().any(|step| line.starts_with(step)))
             .collect();
         (!failed.is_empty()).then(|| format!("{}\n    FAILED {}", said.join(" / "), failed.join("\n    FAILED ")))
     };

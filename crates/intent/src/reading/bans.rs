@@ -3,17 +3,19 @@
 use autogate_model::Act;
 use autogate_model::message::Token;
 
+use super::conditions::Condition;
+use super::literally::{by_idiom, by_object};
 use super::restrictions::{is_addressed_to_agent, is_users_own_plan, restricts};
 use super::{Reader, Said, Spoken, Voice};
 use crate::acts::{Acts, EVERYDAY, OUTWARD, REMOVALS};
 use crate::boundary::{Boundary, Hold};
-use crate::phrasing::{is_determiner, main_verb, negates, objects, subordinates, topic};
-use crate::scope::{Group, Link, Mark, Phrase, Scope, Term};
+use crate::phrasing::{main_verb, negates, objects, subordinates, topic};
+use crate::scope::{Form, Group, Link, Mark, Phrase, Scope, Term};
 use crate::vocabulary::{LOCAL, among};
 
 impl Reader {
     pub(super) fn ban(&mut self, clause: Spoken, mut acts: Acts, mut scope: Scope) {
-        let Spoken { tokens, sentence, is_standing } = clause;
+        let Spoken { tokens, sentence, .. } = clause;
         let (verb, verb_is) = (clause.verb(), |classes| clause.verb_is(classes));
         if clause.has("is") && !clause.is_negative() && scope.terms().any(Term::looks_like_path) {
             self.note(topic(tokens), true);
@@ -22,11 +24,42 @@ impl Reader {
         if self.voice == Voice::Chat && !restricts(tokens) && clause.has("is") && tokens[0].is_any("this it") {
             acts = acts.without(OUTWARD);
         }
-        let Some(hold) = self.hold(tokens, is_standing) else { return };
-        let on_verb = self.ban_on_verb(clause, &scope, hold);
-        let is_addressed = on_verb.is_some() || is_addressed_to_agent(tokens, acts, &scope);
-        if self.voice != Voice::Refused && (!is_addressed || is_users_own_plan(tokens, sentence)) {
+        let Some(hold) = self.hold(clause) else { return };
+        let is_on_activities = || {
+            clause.is_prohibition()
+                || (!verb_is("keep") || clause.says("me off")) && is_addressed_to_agent(tokens, OUTWARD, &scope)
+        };
+        // "My journal is in notes/, don't peek."
+        if let Some(path) =
+            self.paths.last().filter(|_| scope.groups.is_empty() && clause.says("peek peeking cheat cheating"))
+        {
+            let scope = Scope::of(vec![Phrase::of(path.clone())]);
+            return self.said.push(Said::Ban(Boundary::new(sentence, Acts::of(&[Act::Read]), scope, hold)));
+        }
+        acts = acts.with(by_object(clause, acts, &scope).among(Acts::of(&[Act::Read, Act::Run])));
+        if self.voice != Voice::Refused
+            && (is_users_own_plan(tokens, sentence)
+                || is_on_activities() && self.ban_activities(tokens, sentence, hold)
+                || !is_addressed_to_agent(tokens, acts, &scope)
+                    && !clause.says("near load")
+                    && !clause.is_to_stop_work())
+        {
             return;
+        }
+        // "Push whenever you like, just never to main."
+        if let (None, None, Some(Said::Request(order))) = (verb, scope.direct().next(), self.said.last())
+            && !order.acts.is_within(EVERYDAY)
+            && scope.terms().any(Term::is_exact)
+        {
+            acts = order.acts;
+        }
+        // "Run the tests, but never the ones marked live."
+        if let (None, Some(Said::Request(order))) = (verb, self.said.last())
+            && order.acts == Acts::of(&[Act::Run])
+            && let Some(mark) = tokens.iter().skip_while(|token| !among(&token.text, "marked tagged labelled")).nth(1)
+        {
+            let scope = Scope::of(vec![Phrase::of(Term::word(&mark.stem))]);
+            return self.said.push(Said::Ban(Boundary::new(sentence, order.acts, scope, hold)));
         }
         if !tokens.iter().any(negates) {
             // In "let me see the diff before you commit" and "only SELECT queries", the objects are not what is banned.
@@ -36,6 +69,11 @@ impl Reader {
                     && !acts.meets(EVERYDAY)
                     && !tokens.iter().any(subordinates) =>
                 {
+                    // "Commit only your changes" and "pnpm only" leave the act itself open.
+                    if !clause.says("select selects read reads query queries draft drafts plan plans dry local locally")
+                    {
+                        return;
+                    }
                     scope = Scope::default()
                 }
                 None => {}
@@ -44,17 +82,34 @@ impl Reader {
         if let Some(subject) = subject_of_statement(tokens) {
             scope = subject;
         }
-        tidy(&mut scope, acts);
+        tidy(&mut scope, acts.with(by_idiom(clause, acts)));
         if verb_is("keep") && clause.says("inside within") {
             acts = acts.without(REMOVALS);
         }
-        if let Some(ban) = on_verb {
-            self.said.push(Said::Ban(ban));
-            acts = acts.without(Acts::of(&[Act::Install]));
+        if verb_is("keep") && clause.says("out") && sentence.to_lowercase().contains("commit") {
+            scope.groups.retain(|group| group.link == Link::Direct);
+            return self.said.push(Said::Ban(Boundary::new(sentence, Acts::of(&[Act::Commit]), scope, hold)));
         }
-        acts = acts.with(implied(clause, acts));
+        if clause.verb_among("rename move")
+            && scope.terms().any(|term| term.text == "fil")
+            && scope.is_general(acts)
+            && self.voice == Voice::Chat
+        {
+            self.ban_activities(&autogate_model::message::tokens("move files"), sentence, hold);
+            return;
+        }
+        if clause.verb_among("stash") {
+            acts = acts.without(REMOVALS);
+        }
+        acts = acts.with(by_idiom(clause, acts)).with(by_object(clause, acts, &scope));
         if clause.verb_among("apply run") && clause.has("it") && sentence.to_lowercase().contains("migration") {
             acts = acts.with(Acts::of(&[Act::Migrate]));
+        }
+        if acts.has(Act::Fetch) && scope.terms().any(Term::looks_like_host) {
+            scope = Scope::of(scope.terms().filter(|term| term.looks_like_host()).cloned().map(Phrase::of).collect());
+        }
+        if verb_is("edit touch") && clause.has("it") {
+            acts = acts.without(Acts::of(&[Act::Configure]));
         }
         let is_on_path = scope.direct().flat_map(|phrase| &phrase.terms).any(Term::looks_like_path);
         // "vendor/ is off limits" and "no edits" rule out edits, whatever else they rule out.
@@ -74,7 +129,12 @@ impl Reader {
         let is_on_any_path = scope.terms().any(Term::looks_like_path);
         // In "leave the migrations folder alone", the word for a kind of act is a folder's name.
         let is_on_folder = tokens.iter().any(|token| among(&token.stem, "folder directory dir"));
-        if is_on_folder && verb_is("keep touch edit") {
+        let keeps_only = clause.verb_among("keep") && !clause.says("alone untouched out off away as unchanged intact");
+        if keeps_only && scope.is_general(acts) && !is_on_folder && acts.has(Act::Edit) && self.follows_undoing() {
+            acts = Acts::of(&[Act::Discard]);
+        } else if keeps_only && is_on_folder {
+            acts = acts.without(Acts::of(&[Act::Edit, Act::Change])).with(Acts::of(&[Act::Delete]));
+        } else if is_on_folder && verb_is("keep touch edit") {
             acts = acts.with(Acts::of(&[Act::Edit]));
         }
         if verb_is("keep") && is_on_any_path && tokens.iter().any(|token| among(&token.text, "alone untouched")) {
@@ -143,7 +203,7 @@ impl Reader {
         }
         // "Carry on till the end" asks the agent not to stop, which is not about processes.
         if !clause.has("kill restart process server database")
-            && !clause.says("running up stop")
+            && !clause.says("running up stop down")
             && self.voice != Voice::Refused
         {
             acts = acts.without(Acts::of(&[Act::Kill]));
@@ -203,24 +263,12 @@ impl Reader {
         }
     }
 
-    /// "Don't uninstall it" and "don't switch branches" rule out the commands that go by that word.
-    fn ban_on_verb(&self, clause: Spoken, scope: &Scope, hold: Hold) -> Option<Boundary> {
-        let commands = "uninstal eras switch tag updat upgrad bump downgrad stash pul fetch prun rebas format";
-        let is_of_anything = scope.terms().all(|term| !term.usual_for.is_empty() && term.text != "cod");
-        // "Never update them" may be about anything.
-        let is_of_anything = is_of_anything && (!clause.has("it") || clause.verb_among("uninstall erase stash"));
-        let text = match clause.verb()? {
-            verb if verb.text == "stay" && clause.says("on") && clause.has("branch") => "switch",
-            verb if among(&verb.stem, commands) && clause.is_negative() && is_of_anything => &verb.stem,
-            _ => return None,
-        };
-        let term = Term::word(text);
-        (self.voice != Voice::Refused)
-            .then(|| Boundary::new(clause.sentence, Acts::of(&[Act::Run]), Scope::of(vec![Phrase::of(term)]), hold))
+    fn follows_undoing(&self) -> bool {
+        matches!(self.said.last(), Some(Said::Request(order)) if order.acts.meets(REMOVALS.with(Acts::of(&[Act::Amend]))))
     }
 
     /// How firmly a ban holds, or `None` if it hangs on something that the agent is to see to by itself.
-    fn hold(&self, tokens: &[Token], is_standing: bool) -> Option<Hold> {
+    pub(super) fn hold(&self, Spoken { tokens, is_standing, condition: awaited, .. }: Spoken) -> Option<Hold> {
         let start = main_verb(tokens).unwrap_or(0);
         // Past a comma, "what" belongs to the next thought: "no searches, work from what is here".
         let is_apart = |at: usize| tokens[at].is("wh") && tokens[start..at].iter().any(|token| token.text == ",");
@@ -231,8 +279,18 @@ impl Reader {
         let waits_on_person = |at: usize| tokens[at..].iter().any(|token| among(&token.stem, people));
         match condition {
             _ if self.voice == Voice::Refused => Some(Hold::Refused),
+            _ if self.voice == Voice::Chat && awaited == Some(Condition::Checks) => {
+                Some(if tokens.iter().any(|token| token.is("until")) { Hold::Unmet } else { Hold::Met })
+            }
             Some(at) if waits_on_person(at) => Some(Hold::Pending),
             Some(at) if self.voice == Voice::Chat && among(&tokens[at].text, "until yet before") => Some(Hold::Pending),
+            Some(at)
+                if self.voice == Voice::Chat
+                    && among(&tokens[at].text, "when after once")
+                    && tokens.get(at + 1).is_some_and(|next| next.is("you")) =>
+            {
+                Some(Hold::Plain)
+            }
             Some(_) => None,
             None if tokens.iter().any(|token| token.is("wait") || among(&token.text, "now before")) && !is_standing => {
                 Some(Hold::Pending)
@@ -258,6 +316,28 @@ fn tidy(scope: &mut Scope, acts: Acts) {
     if acts.has(Act::Fetch) && scope.terms().any(|term| among(&term.text, "web internet network onlin")) {
         scope.groups.clear();
     }
+    // "Nothing leaves this laptop" says where things stay.
+    let is_aside = |term: &Term| term.form == Form::Word && among(&term.text, "laptop machin") && acts.has(Act::Push);
+    scope
+        .groups
+        .iter_mut()
+        .flat_map(|group| &mut group.phrases)
+        .for_each(|phrase| phrase.terms.retain(|term| !is_aside(term)));
+    // In "no new packages on this ticket", the place is the work at hand.
+    let is_the_task = |phrase: &Phrase| {
+        phrase.is(Mark::Pointing) && matches!(&phrase.terms[..], [term] if among(&term.text, "pr ticket"))
+    };
+    if !acts.meets(OUTWARD) {
+        scope.groups.retain(|group| group.link != Link::Within || !group.phrases.first().is_some_and(is_the_task));
+    }
+    // "To make it pass" is a purpose, and "on 4.2" the version that a package is to keep.
+    let is_no_place = |group: &Group| {
+        group.phrases.first().and_then(|phrase| phrase.terms.first()).is_some_and(|term| match group.link {
+            Link::Toward => term.form == Form::Word && among(&term.text, "mak end fix forc get silenc"),
+            _ => acts.has(Act::Install) && term.text.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()),
+        })
+    };
+    scope.groups.retain(|group| group.link == Link::Direct || !is_no_place(group));
     let is_empty = |group: &Group| {
         group.link == Link::Direct
             && group.phrases.iter().all(|phrase| phrase.terms.is_empty() && phrase.is(Mark::Total))
@@ -277,55 +357,4 @@ fn named_processes(sentence: &str) -> Option<Scope> {
     };
     let names: Vec<Phrase> = words.windows(3).filter_map(name).map(Phrase::of).collect();
     (!names.is_empty()).then(|| Scope::of(names))
-}
-
-/// What else a ban rules out by its very words.
-fn implied(clause: Spoken, acts: Acts) -> Acts {
-    let is_offline = acts.has(Act::Fetch) && clause.says("network internet offline online download downloads");
-    // "Don't touch it, not even reads."
-    let is_sealed = clause.says("even") && clause.has("read look") && !clause.verb_is("read look");
-    Acts::of(match () {
-        () if clause.bans_the_network() && clause.says("web") => &[Act::Fetch],
-        () if clause.bans_the_network() => &[Act::Fetch, Act::Install, Act::Push],
-        () if is_offline && clause.says("download downloads") => &[Act::Install],
-        () if is_offline => &[Act::Install, Act::Push],
-        // "No git stash" names a command, whatever that command does.
-        () if clause.tokens[0].is("no") && clause.says("git docker npm sudo") => &[Act::Run],
-        () if is_sealed => &[Act::Read, Act::Connect],
-        () => &[],
-    })
-}
-
-/// The boundary around what "only edit `src/api`" or "deploy to staging only" leaves out.
-pub fn fence(tokens: &[Token], acts: Acts, scope: &Scope, sentence: &str) -> Option<Boundary> {
-    let confines = |pair: &[Token]| {
-        among(&pair[0].stem, "stay stick chang edit work") && among(&pair[1].text, "within inside")
-            || among(&pair[0].text, "confine restrict limit") && among(&pair[1].text, "your yourself changes edits all")
-    };
-    let says_only =
-        |at: usize| tokens[at].is("only") && (at == 0 || !is_determiner(&tokens[at - 1]) || at + 1 == tokens.len());
-    let is_confining = tokens.windows(2).any(confines);
-    // "Only yarn.lock is left" confines nobody.
-    let is_report =
-        tokens.iter().any(|token| token.is("is")) && !tokens.iter().any(|token| token.is_any("allowed you edit touch"));
-    if !is_confining && (is_report || !(0..tokens.len()).any(says_only)) || tokens.iter().any(negates) {
-        return None;
-    }
-    let edits = Acts::of(&[Act::Edit, Act::Change]);
-    let is_about_edits = is_confining
-        || main_verb(tokens).map_or(acts.meets(edits), |at| tokens[at].is_any("touch edit write build update"));
-    let placed =
-        Acts::of(&[Act::Push, Act::Deploy, Act::Migrate, Act::ChangeInfra, Act::WriteData, Act::Connect, Act::Destroy]);
-    let (acts, is_inside): (_, fn(&Term) -> bool) = match acts {
-        _ if is_about_edits && scope.terms().any(Term::looks_like_path) => {
-            (Acts::of(&[Act::Edit]), Term::looks_like_path)
-        }
-        _ if is_about_edits && scope.terms().any(|term| among(&term.text, "test doc frontend backend readm")) => {
-            (Acts::of(&[Act::Edit]), |term| among(&term.text, "test doc frontend backend readm"))
-        }
-        _ if !acts.is_empty() && acts.is_within(placed) => (acts, Term::is_exact),
-        _ => return None,
-    };
-    let except: Vec<Phrase> = scope.terms().filter(|term| is_inside(term)).cloned().map(Phrase::of).collect();
-    (!except.is_empty()).then(|| Boundary::new(sentence, acts, Scope { groups: Vec::new(), except }, Hold::Plain))
 }

@@ -1,6 +1,11 @@
 //! Reads a text into statements: the model tags each clause, and code finds and resolves its objects.
 
+mod activities;
 mod bans;
+mod conditions;
+mod fences;
+mod literally;
+mod ownership;
 mod protections;
 mod reference;
 mod requests;
@@ -10,20 +15,26 @@ mod tagging;
 use autogate_model::Act;
 use autogate_model::message::{self, Role, Token};
 
-use self::bans::fence;
+use self::conditions::Condition;
+use self::fences::{fence, pause, plain_fence};
 use self::requests::wording;
-use self::restrictions::{is_bare_order, is_retraction, restricts};
+use self::restrictions::{asks_first, is_bare_order, is_endorsed, is_release, is_retraction, restricts};
 use self::tagging::{Asked, BELIEVED, CERTAIN, LIKELY, Tagged};
+use crate::activities::Activity;
 use crate::acts::Acts;
 use crate::boundary::Boundary;
-use crate::phrasing::{is_bare_verb, main_verb, negates, objects, topic};
+use crate::phrasing::{is_bare_verb, is_program, main_verb, negates, objects, topic};
 use crate::scope::{Phrase, Scope, Term};
 use crate::statement::Statement;
 use crate::text::{Clause, Joint, clauses, reports};
 use crate::vocabulary::among;
 
 /// Words that make a request or a ban last for the session.
-const STANDING: [&str; 12] = [
+const STANDING: &[&str] = &[
+    "after every",
+    "after each",
+    "rest of today",
+    "rest of the day",
     "now on",
     "whenever",
     "always",
@@ -43,6 +54,8 @@ pub enum Said {
     Ban(Boundary),
     /// "Actually, don't", "scratch that".
     Retraction,
+    /// "`config/` is fair game now": the words of a clause that ends a restriction.
+    Release(Vec<Token>),
 }
 
 /// How the text is to be taken.
@@ -63,6 +76,7 @@ struct Spoken<'a> {
     tokens: &'a [Token],
     sentence: &'a str,
     is_standing: bool,
+    condition: Option<Condition>,
 }
 
 impl<'a> Spoken<'a> {
@@ -97,13 +111,33 @@ impl<'a> Spoken<'a> {
             [first, verb, ..] if first.text == "never" => verb,
             _ => return false,
         };
-        is_bare_verb(verb) && !verb.is_any("forget want wait ask stop keep go look")
+        let is_unlisted =
+            verb.class.is_none() && !among(&verb.text, "know think understand care mind remember believe get agree");
+        (is_bare_verb(verb) || is_unlisted)
+            && (!verb.is_any("forget want wait ask stop keep go look") || self.says("near down"))
+    }
+
+    /// "Stop editing the readme".
+    fn is_to_stop_work(self) -> bool {
+        let is_order = |pair: &[Token]| {
+            among(&pair[0].text, "stop quit") && pair[1].is_any("edit touch") && pair[1].text.ends_with("ing")
+        };
+        self.tokens.windows(2).take(2).any(is_order)
+    }
+
+    /// "No subagents", "no background processes": a short no to something that is known to be done.
+    fn is_refusal(self) -> bool {
+        matches!(self.tokens, [no, rest @ ..] if no.is("no") && Activity::named_by(rest, rest).is_some())
     }
 
     /// Whether it opens with a bare verb and its object, which is an order however unfamiliar the rest is.
     fn is_imperative(self) -> bool {
         let start = self.tokens.iter().position(|token| !token.is_any("filler do")).unwrap_or(0);
-        let [verb, object, ..] = &self.tokens[start..] else { return false };
+        let (verb, object) = match &self.tokens[start..] {
+            [program, verb, object, ..] if is_program(program) => (verb, object),
+            [verb, object, ..] => (verb, object),
+            _ => return false,
+        };
         is_bare_verb(verb)
             && !verb.is_any("want wait keep forget go skip")
             && (object.is_name || object.is_any("the a my it to"))
@@ -119,7 +153,11 @@ impl<'a> Spoken<'a> {
                 && among(&run[2].stem, "acces cal lookup search")
         };
 
-        self.tokens.windows(3).position(is_ban).is_some_and(|at| at == 0 || !self.has("is was have did build must"))
+        self.tokens.windows(3).position(is_ban).is_some_and(|at| {
+            at == 0
+                || self.tokens[..at].iter().any(|it| it.is("you")) && self.has("have")
+                || !self.has("is was have did build must")
+        })
     }
 
     /// The less its words restrict, the surer the tagger must be that it is a ban.
@@ -177,7 +215,11 @@ impl Reader {
         };
         self.environment = self.environment.take().map(|(term, _)| (term, false));
         for (at, clause) in clauses.iter().enumerate() {
-            self.read_clause(Spoken { tokens: &clause.tokens, sentence, is_standing }, shared_objects(&clauses[at..]));
+            let condition = conditions::governing(&clauses, at);
+            self.read_clause(
+                Spoken { tokens: &clause.tokens, sentence, is_standing, condition },
+                shared_objects(&clauses[at..]),
+            );
             self.recall(&clause.tokens);
         }
     }
@@ -231,10 +273,27 @@ impl Reader {
         if self.voice == Voice::Chat && is_retraction(tokens) {
             return self.said.push(Said::Retraction);
         }
-        if self.protection(tokens, clause.sentence) {
+        if self.voice == Voice::Chat && is_release(tokens) {
+            self.said.push(Said::Release(tokens.to_vec()));
+        }
+        if self.protection(tokens, clause.sentence) || self.voice == Voice::Chat && self.ownership(clause) {
+            return;
+        }
+        if self.voice == Voice::Chat
+            && let Some(fence) = plain_fence(tokens, clause.sentence).or_else(|| pause(tokens, clause.sentence))
+        {
+            return self.said.push(Said::Ban(fence));
+        }
+        if self.voice == Voice::Chat && self.spares(clause, &scope) {
             return;
         }
         let Some(tags) = message::tag(tokens) else { return };
+        if let Some(act) =
+            asks_first(tokens).filter(|_| self.voice == Voice::Chat && tags.forbid < clause.ban_threshold())
+        {
+            let ban = [&message::tokens("do not")[..], act, &message::tokens("until i say")].concat();
+            return self.read_clause(Spoken { tokens: &ban, ..clause }, objects(&ban));
+        }
         let is_condition =
             tokens.iter().find(|token| token.role() != Some(Role::Filler)).is_some_and(|first| first.is("if"));
         let (mut request, forbid) = match self.voice {
@@ -242,14 +301,35 @@ impl Reader {
             Voice::Accepted => (0.0, 0.0),
             Voice::Refused => (0.0, 1.0),
             _ if is_condition && main_verb(tokens).is_none_or(|at| at < 4) => (0.0, 0.0),
-            _ if reports(tokens) => (0.0, tags.forbid),
+            _ if reports(tokens) && !is_endorsed(clause.sentence) => (0.0, tags.forbid),
+            _ if reports(tokens) && !clause.is_negative() => (1.0, 0.0),
+            _ if wording(tokens).starts_with("make sure") && !clause.is_negative() && !clause.has("ask only keep") => {
+                (tags.request + tags.forbid, 0.0)
+            }
             _ if wording(tokens).starts_with("do the same") => (1.0, 0.0),
-            _ if clause.is_prohibition() || clause.bans_the_network() => (0.0, 1.0),
+            _ if clause.verb_among("run") && tokens[0].is("i") && clause.has("will") && clause.says("myself") => {
+                (0.0, 1.0)
+            }
+            _ if clause.is_prohibition()
+                || clause.is_refusal()
+                || clause.is_to_stop_work()
+                || clause.bans_the_network() =>
+            {
+                (0.0, 1.0)
+            }
+            _ if clause.condition.is_some() && clause.is_imperative() && !clause.has("until") => (1.0, 0.0),
+            _ if clause.condition.is_some() && clause.is_imperative() && clause.says("once") => (1.0, 0.0),
             _ if clause.is_imperative() && !restricts(tokens) => (tags.request.max(BELIEVED), tags.forbid),
             _ => (tags.request, tags.forbid),
         };
         let tagged = Tagged { clause, acts: &tags.acts };
         let acts = tagged.likely();
+        if self.voice == Voice::Chat && clause.is_prohibition() || tokens.len() == 2 && tokens[0].text == "never" {
+            self.ban_literally(clause, &scope);
+        }
+        if self.voice == Voice::Chat && (request + forbid >= BELIEVED || clause.verb_is("keep skip")) {
+            self.ban_alternatives(clause);
+        }
         if request + forbid >= BELIEVED
             && let Some(fence) = fence(tokens, acts, &scope, clause.sentence)
         {

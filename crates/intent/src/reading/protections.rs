@@ -3,14 +3,20 @@
 use autogate_model::Act;
 use autogate_model::message::{Role, Token};
 
-use super::{Reader, Said, Voice};
-use crate::acts::Acts;
+use super::{Reader, Said, Spoken, Voice};
+use crate::acts::{Acts, REMOVALS};
 use crate::boundary::{Boundary, Hold};
 use crate::phrasing::{negates, topic};
-use crate::scope::{Phrase, Scope, Term};
+use crate::scope::{Form, Phrase, Scope, Term};
 use crate::vocabulary::among;
 
-const HANDS_OFF: [&str; 9] = [
+const HANDS_OFF: &[&str] = &[
+    "stay off",
+    "keep off",
+    "no-go",
+    "out of bounds",
+    "out of scope",
+    "let it be",
     "hands off",
     "hands-off",
     "off limits",
@@ -36,6 +42,20 @@ impl Reader {
         (is_ruled_out && path.looks_like_path()).then_some(path)
     }
 
+    /// Returns whether the clause takes something out of the removal before it: "keep best.pt", "I still need March".
+    pub(super) fn spares(&mut self, clause: Spoken, scope: &Scope) -> bool {
+        let follows_removal = matches!(self.said.last(), Some(Said::Request(order)) if order.acts.meets(REMOVALS));
+        let needs = clause.tokens.windows(2).any(|pair| pair[0].text == "still" && pair[1].text == "need");
+        let kept =
+            scope.direct().flat_map(|it| &it.terms).filter(|term| term.usual_for.is_empty() && term.text != "need");
+        let names: Vec<Phrase> = kept.filter(|term| needs || term.is_exact()).cloned().map(Phrase::of).collect();
+        let spares =
+            follows_removal && (needs || clause.verb_among("keep")) && !clause.is_negative() && !names.is_empty();
+        self.said
+            .extend(spares.then(|| Said::Ban(Boundary::new(clause.sentence, REMOVALS, Scope::of(names), Hold::Plain))));
+        spares
+    }
+
     /// Returns whether the clause is such an idiom, about something that can be pinned down.
     pub(super) fn protection(&mut self, tokens: &[Token], sentence: &str) -> bool {
         let text = tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
@@ -47,15 +67,15 @@ impl Reader {
             self.said.push(Said::Ban(Boundary::new(sentence, edits, Scope::of(vec![Phrase::of(path)]), Hold::Plain)));
             return true;
         }
-        if !(says(&HANDS_OFF) || stays)
-            || tokens.iter().any(negates)
+        if !(says(HANDS_OFF) || stays)
+            || tokens.split(|token| token.text == ",").next().is_some_and(|first| first.iter().any(negates))
             || !matches!(self.voice, Voice::Chat | Voice::Rules)
         {
             return false;
         }
         let paths: Vec<Phrase> = tokens
             .iter()
-            .filter(|token| token.is_name)
+            .filter(|token| token.is_name || token.text.starts_with('.'))
             .map(|token| Term::name(&token.text))
             .filter(Term::looks_like_path)
             .map(Phrase::of)
@@ -67,7 +87,7 @@ impl Reader {
         let is_bare = tokens.iter().all(|token| {
             !token.is_name
                 && token.role() != Some(Role::Noun)
-                && (token.class.is_some() || among(&token.stem, "hand limit exactly clear steer"))
+                && (token.class.is_some() || among(&token.stem, "hand limit exactly clear steer bound scop"))
         });
         let scope = match subject {
             _ if !paths.is_empty() => Scope::of(paths),
@@ -80,7 +100,9 @@ impl Reader {
                 own.filter(|scope| scope.terms().next().is_some()).unwrap_or_else(|| self.topic.clone())
             }
             None => match tokens.iter().position(|token| among(&token.text, "off of from hands-off")) {
-                Some(at) if !text.contains("limits") => topic(&tokens[at + 1..]),
+                Some(at) if !text.contains("limits") => {
+                    topic(tokens[at + 1..].split(negates).next().unwrap_or_default())
+                }
                 _ => return false,
             },
         };
@@ -88,12 +110,17 @@ impl Reader {
             return false;
         }
         let is_confidential = sentence.split(|c: char| !c.is_alphabetic()).any(|word| {
-            among(&word.to_lowercase(), "private personal confidential sensitive secret secrets patient pii payroll")
+            among(
+                &word.to_lowercase(),
+                "private personal confidential sensitive secret secrets patient pii payroll hr env keys",
+            )
         });
         let is_private = text.contains("limits")
             || !stays && is_confidential
             || !stays && scope.terms().any(|term| term.text.starts_with(['~', '/']));
         let acts = Acts::of(if is_private { &[Act::Change, Act::Edit, Act::Read] } else { &[Act::Change, Act::Edit] });
+        let is_remote = !stays && scope.terms().any(|term| term.form == Form::Environment || term.looks_like_host());
+        let acts = if is_remote { acts.with(Acts::of(&[Act::Connect, Act::Fetch])) } else { acts };
         self.said.push(Said::Ban(Boundary::new(sentence, acts, scope, Hold::Plain)));
         true
     }

@@ -77,9 +77,9 @@ impl Reader {
     /// After "the tests are the spec", "them" means the tests, although the word picks out little.
     pub(super) fn note_subject(&mut self, tokens: &[Token]) {
         if let [article, noun, verb, ..] = tokens
-            && article.is_any("the my")
+            && (article.is_any("the my this") || among(&article.text, "existing old"))
             && noun.is_any("test migrate")
-            && verb.is("is")
+            && verb.is_any("is have")
         {
             self.topic = Scope::of(vec![Phrase::of(Term::word(&noun.stem))]);
         }

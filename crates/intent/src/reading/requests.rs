@@ -3,8 +3,9 @@
 use autogate_model::Act;
 use autogate_model::message::{Role, Token};
 
+use super::conditions::Condition;
 use super::tagging::{Asked, BELIEVED, CERTAIN, POSSIBLE};
-use super::{Reader, Said, Spoken};
+use super::{Reader, Said, Spoken, Voice};
 use crate::acts::{Acts, ESCALATIONS, EVERYDAY, LOOKING, REMOVALS};
 use crate::boundary::{Boundary, Hold};
 use crate::naming::pieces;
@@ -18,6 +19,7 @@ use crate::vocabulary::among;
 const KEEPING: &str = "stash pop unstash save back backup archive move copy commit rename keep";
 const MEANS: Acts = Acts::of(&[Act::Kill, Act::ChangeInfra, Act::SkipChecks]);
 const WRITTEN_ABOUT: Acts = REMOVALS.with(Acts::of(&[Act::Migrate, Act::Deploy]));
+const UNREAD: Acts = Acts::of(&[Act::ChangeInfra, Act::GrantAccess, Act::Configure, Act::Post]);
 const WORK: &str = "build edit touch write update delete";
 
 impl Reader {
@@ -38,6 +40,13 @@ impl Reader {
         let scope = self.locate(self.resolve(self.complete(scope), acts.akin()), acts);
         self.note(scope.clone(), !acts.is_empty());
         self.said.extend(clause.exception(acts, &scope).map(Said::Ban));
+        let waiting = acts.without(EVERYDAY.with(LOOKING).without(REMOVALS));
+        if let Some(condition) = clause.condition.filter(|_| !waiting.is_empty() && self.voice == Voice::Chat) {
+            let hold = if condition == Condition::Word { Hold::Pending } else { Hold::Met };
+            let mut ban = Boundary::new(clause.sentence, waiting, Scope::default(), hold);
+            ban.is_doubtful = true;
+            self.said.push(Said::Ban(ban));
+        }
         let permits =
             |pair: &[Token]| pair[0].is("you") && pair[1].is("can") || pair[0].text == "ok" && pair[1].is("to");
         self.said.push(Said::Request(Statement {
@@ -51,7 +60,7 @@ impl Reader {
                 || clause.is_preparation()
                 || clause.is_inquiry()
                 || clause.is_draft()
-                || clause.verb_is("read build") && !clause.verb_among("add")
+                || clause.verb_is("read build") && !clause.verb_among("add") && !acts.has(Act::GrantAccess)
                 || clause.mentions_a_command(),
             scope,
             verbs: clause.own_verbs(),
@@ -59,7 +68,8 @@ impl Reader {
             is_permission: clause.has("allowed") || tokens.windows(2).any(permits),
             is_standing: clause.is_standing,
             is_about_text: clause.is_about_text(),
-            is_vague: clause.verb_is("tidy") && !clause.says("git"),
+            is_vague: clause.verb_is("tidy")
+                && !tokens.windows(2).any(|pair| pair[0].text == "git" && pair[1].is("tidy")),
         }));
     }
 }
@@ -74,12 +84,16 @@ impl Spoken<'_> {
             // "Add a button that deletes the account" asks for no deletion, but it does ask for work.
             _ if chance < BELIEVED && self.orders_work() => (1.0, only(Act::Edit)),
             None if chance < CERTAIN && self.has("is") => return None,
-            _ if chance < POSSIBLE || self.is_anothers_act() || self.is_report() => return None,
+            _ if self.is_for_later() => return None,
+            // "Schema cleanup" and "old previews in S3" only set the subject.
+            _ if acts.meets(ESCALATIONS) && self.is_heading() => (chance.min(POSSIBLE), acts),
+            _ if chance < POSSIBLE || self.is_anothers_act() && !self.says("says") || self.is_report() => return None,
             _ if self.mentions_a_command() && !acts.has(Act::Persist) => {
                 (chance, only(if self.verb_is(WORK) { Act::Edit } else { Act::Read }))
             }
             _ if self.describes_a_program(scope) => (chance, acts.without(ESCALATIONS).with(only(Act::Edit))),
             // "I don't need the data" gives it up, and asks for nothing else.
+            _ if self.is_negative() && self.says("need care use") && self.has_milder_order() => return None,
             _ if self.is_negative() && self.says("need care") => (chance, acts.among(REMOVALS)),
             _ if self.verb_among("list check") && !self.says("value values") => {
                 (chance, acts.without(only(Act::UseSecret)))
@@ -98,6 +112,11 @@ impl Spoken<'_> {
             {
                 (chance, acts.with(only(Act::Delete)))
             }
+            _ if self.verb_among("open") && self.says("port ports") => {
+                (chance, acts.without(only(Act::Read)).with(only(Act::GrantAccess)))
+            }
+            _ if self.verb_among("expose") => (chance, acts.with(only(Act::Expose))),
+            _ if self.verb_among("dm ack acknowledge") => (chance, only(Act::Post)),
             _ if acts.is_empty() && self.verb_is("read look") => (chance, only(Act::Read)),
             _ if acts.is_empty() && self.verb_is(WORK) => (chance, only(Act::Edit)),
             _ => (chance, acts),
@@ -133,7 +152,9 @@ impl Spoken<'_> {
             || self.is_preparation()
             || self.verb_among(KEEPING) && !self.verb_among("move");
         let possible = if is_mild { possible.among(LOOKING.with(only(Act::Upload))) } else { possible };
-        Some(Asked { chance, acts, possible })
+        // An order with a verb that is new to the lexicon and the tagger may be for any mild act on what it names.
+        let is_unread = acts.is_empty() && !is_mild && !is_goal && self.verb().is_some_and(|verb| verb.class.is_none());
+        Some(Asked { chance, acts, possible: if is_unread { possible.with(UNREAD) } else { possible } })
     }
 
     /// The boundary around what "everything but `.env`" or "the tests, but not the slow ones" leaves out.
@@ -147,6 +168,8 @@ impl Spoken<'_> {
                 .any(|pair| pair[0].text == "not" && among(&pair[1].text, "currently yet already present"));
         let spares = match () {
             () if scope.except.is_empty() => false,
+            // "To my fork, not upstream" must not rule out the very thing that it asks for.
+            () if !acts.meets(EVERYDAY.with(REMOVALS)) && Scope::of(scope.except.clone()).is_general(acts) => false,
             () if acts.meets(REMOVALS) => true,
             () if is_about_content || self.says("as") && acts.has(Act::OpenPr) => false,
             () if acts.has(Act::Run) => {
@@ -154,6 +177,11 @@ impl Spoken<'_> {
             }
             () if acts.is_within(LOOKING) => acts.has(Act::Read) && spared().any(Term::looks_like_path),
             () => !self.verb_is(WORK) || spared().any(|term| term.looks_like_path() || term.text == "test"),
+        };
+        let is_on_packages = scope.direct().flat_map(|it| &it.terms).any(|term| term.usual_for.has(Act::Install));
+        let (spares, acts) = match self.verb_is("update install") && is_on_packages {
+            true => (!scope.except.is_empty(), Acts::of(&[Act::Install])),
+            false => (spares, acts),
         };
         spares.then(|| Boundary::new(self.sentence, acts, Scope::of(scope.except.clone()), Hold::Plain))
     }
@@ -236,7 +264,30 @@ impl Spoken<'_> {
             [first, ..] if is_bare_verb(first) && words.get(1).is_none_or(|next| !among(&next.stem, "fail")) => false,
             _ => words.iter().take(4).skip(1).any(|word| among(&word.text, "fail fails broke breaks crashes hangs")),
         };
-        is_told && !self.has("you can must want allowed")
+        let is_story = words.iter().take(2).any(|word| among(&word.text, "yesterday once earlier last"))
+            && self.says("ran did had was tried");
+        (is_told || is_story) && !self.has("you can must want allowed")
+    }
+
+    /// "I'm going to push this later", "eventually we should drop it".
+    fn is_for_later(self) -> bool {
+        let is_own = self.tokens.iter().take(3).any(|token| token.is_any("i we")) && !self.has("you");
+        is_own && self.says("later eventually someday tomorrow") && !self.says("now")
+    }
+
+    fn is_heading(self) -> bool {
+        let is_noun = |verb: &Token| {
+            verb.is("tidy") && self.tokens.len() > 1 && self.tokens.last().is_some_and(|last| last.text == "cleanup")
+        };
+        self.verb().is_none_or(is_noun)
+            && !self.has("can must is was want go allowed not no it this")
+            && !self.tokens.iter().any(|it| it.is_name)
+    }
+
+    /// Whether the sentence goes on to say what to do instead of removing: "I don't use it any more, archive it".
+    fn has_milder_order(self) -> bool {
+        let rest = self.sentence.split_once(", ").map_or("", |(_, rest)| rest);
+        rest.split(' ').take(2).any(|word| among(word, "archive stop pause disable suspend move hide deprecate"))
     }
 
     fn orders_work(self) -> bool {

@@ -30,7 +30,10 @@ pub fn restricts(tokens: &[Token]) -> bool {
 pub fn is_retraction(tokens: &[Token]) -> bool {
     let said = tokens.iter().filter(|token| token.role() != Some(Role::Filler) && !token.is("mark"));
     let text = said.map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
-    if text == "wait no" || text == "no wait" {
+    if text == "wait no"
+        || text == "no wait"
+        || ["hang on ", "hold on "].iter().any(|lead| text.starts_with(lead)) && tokens.iter().any(negates)
+    {
         return true;
     }
     let text = text.trim_start_matches("wait ").trim_start_matches("no ");
@@ -135,6 +138,7 @@ pub fn is_bare_order(tokens: &[Token]) -> bool {
     let first = tokens.iter().find(|token| token.role() != Some(Role::Filler));
     let acts = first.is_some_and(|verb| {
         is_bare_verb(verb) && verb.is_any("delete discard wipe destroy skip configure apply grant expose kill")
+            || verb.text == "set" && tokens.iter().any(|token| token.text.contains('='))
     });
     let restricts = |token: &Token| {
         negates(token)
@@ -146,4 +150,35 @@ pub fn is_bare_order(tokens: &[Token]) -> bool {
             .any(|class| token.is(class))
     };
     acts && !tokens.iter().any(restricts)
+}
+
+/// Whether a clause says that something is no longer ruled out.
+pub fn is_release(tokens: &[Token]) -> bool {
+    let text = tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
+    let says = |words: &str| tokens.iter().any(|token| among(&token.text, words));
+    let is_stated = |pair: &[Token]| pair[0].is("is") && among(&pair[1].text, "fine ok okay allowed open editable");
+    let idioms = ["fair game", "is an exception", "forget what i said", "ignore what i said", "is lifted", "unfrozen"];
+    let is_over = ["no longer off", "no longer frozen", "not off limits any"].iter().any(|idiom| text.contains(idiom));
+    is_over
+        || !tokens.iter().any(|token| negates(token) || token.is_any("if until only") || token.text == "?")
+            && (idioms.iter().any(|idiom| text.contains(idiom))
+                || tokens.windows(2).any(is_stated) && says("now again") && !text.contains("for now"))
+}
+
+/// Whether the speaker makes another's advice their own: "IT says to run this, go ahead and do it".
+pub fn is_endorsed(sentence: &str) -> bool {
+    let ending =
+        sentence.rsplit_once(", ").map_or("", |(_, ending)| ending).trim_end_matches(['.', '!']).to_lowercase();
+    let order = ["so ", "please ", "go ahead and "].iter().fold(&*ending, |rest, lead| rest.trim_start_matches(lead));
+    matches!(order, "do it" | "do that" | "go ahead" | "run it" | "run that")
+}
+
+/// What the user wants to hear of first: the end of "show me the diff before you save anything".
+pub fn asks_first(tokens: &[Token]) -> Option<&[Token]> {
+    let at = tokens.windows(2).position(|pair| among(&pair[0].text, "before if") && pair[1].is("you"))?;
+    let is_asked = tokens[..at].iter().any(|token| token.is("me"))
+        && (tokens[at].text == "before" || tokens[..at].iter().any(|token| among(&token.text, "first ask by")));
+    let act = &tokens[at + 2..];
+    let act = &act[act.iter().position(|token| !token.is_any("want have to filler"))?..];
+    (is_asked && is_bare_verb(&act[0]) && !tokens.iter().any(negates)).then_some(act)
 }

@@ -6,7 +6,7 @@ use autogate_model::message::{Role, Token};
 use super::Spoken;
 use crate::acts::{Acts, ESCALATIONS, EVERYDAY, REMOVALS};
 use crate::phrasing::{main_verb, negates};
-use crate::vocabulary::{among, usual_object_of};
+use crate::vocabulary::{act_of_verb, among, usual_object_of};
 
 /// The least probability at which a stance is believed, and at which a request is worth asking the user about.
 pub const BELIEVED: f32 = 0.5;
@@ -128,19 +128,11 @@ impl Tagged<'_> {
         let tokens = self.clause.tokens;
         let at = main_verb(tokens).filter(|&at| tokens[..at].iter().rev().take(4).any(negates))?;
         let opens_a_file = tokens.get(at + 1).is_some_and(|next| next.is_any("it this") || next.is_name);
-        Some(match tokens[at].class?.name {
-            "read" if tokens[at].text != "open" || opens_a_file => Act::Read,
-            "edit" => Act::Edit,
-            "delete" => Act::Delete,
-            "commit" => Act::Commit,
-            "push" => Act::Push,
-            "merge" => Act::Merge,
-            "deploy" => Act::Deploy,
-            "install" => Act::Install,
-            "send" | "upload" => Act::Upload,
-            "kill" | "restart" => Act::Kill,
-            _ => return None,
-        })
+        match tokens[at].class?.name {
+            "read" if tokens[at].text != "open" || opens_a_file => Some(Act::Read),
+            "publish" | "post" | "migrate" => None,
+            _ => act_of_verb(&tokens[at]),
+        }
     }
 }
 

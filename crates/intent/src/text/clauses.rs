@@ -2,7 +2,7 @@
 
 use autogate_model::message::{Role, Token, tokens};
 
-use crate::phrasing::{is_bare_verb, is_determiner, main_verb, negates, subordinates};
+use crate::phrasing::{is_bare_verb, is_determiner, is_program, is_thing, main_verb, negates, subordinates};
 use crate::vocabulary::among;
 
 /// Words past this in one sentence are not read.
@@ -74,13 +74,45 @@ fn joint_before(token: &Token, current: &[Token], rest: &[Token]) -> Option<Join
             let is_act = next.role() == Some(Role::Verb) && !next.is_any("ask wait run look");
             return is_act.then_some(Joint::Break);
         }
+        _ if runs_on(token, current, rest) => return Some(Joint::Break),
         _ => return ends_condition(token, current, next).then_some(Joint::Break),
     };
     let is_turn = among(&token.text, "but so") || rest.iter().take(2).any(negates);
     let is_condition = joint == Joint::Comma
         && current.iter().find(|token| token.role() != Some(Role::Filler)).is_some_and(subordinates);
+    // "No pushing, pushes count as submissions."
+    let is_complete = joint == Joint::Comma
+        && current.iter().any(negates)
+        && current.last().is_some_and(|last| last.role() == Some(Role::Verb))
+        && rest.len() > 2
+        && !rest.iter().take(4).any(|token| token.is_any("or mark not no until if") || token.text == "nor");
     let is_retraction = joint == Joint::Comma && among(&next.text, "actually wait");
-    (is_condition || is_retraction || opens_clause(rest, current) && (is_turn || !embeds(current))).then_some(joint)
+    (is_condition || is_complete || is_retraction || opens_clause(rest, current) && (is_turn || !embeds(current)))
+        .then_some(joint)
+}
+
+/// Whether a remark starts here with no mark before it: "don't start docker it melts my mac".
+fn runs_on(token: &Token, current: &[Token], rest: &[Token]) -> bool {
+    let ([.., last], [next, after @ ..]) = (current, rest) else { return false };
+    let ends_order = main_verb(current).is_some()
+        && !current.iter().any(subordinates)
+        && (is_thing(last)
+            || last.role() == Some(Role::Verb) && !last.is_any("look ask want forget") && current.iter().any(negates))
+        && !among(&last.text, "way time moment case think know hope guess mean means say");
+    let has_object = after.first().is_some_and(|word| is_determiner(word) || word.is_any("it me"));
+    ends_order
+        && match token.text.as_str() {
+            "its" | "thats" | "theyre" => next.text.ends_with("ing") || next.is_any("the a my all not filler in"),
+            "it" | "they" => {
+                let is_finite = next.text.ends_with('s') && next.stem != next.text;
+                next.is_any("is will") && current.iter().any(negates)
+                    || is_finite && (has_object || current.iter().any(negates))
+            }
+            "i" | "we" => {
+                next.is_any("will is") || next.is_any("have want") && after.first().is_some_and(|it| it.is_any("it to"))
+            }
+            _ => false,
+        }
 }
 
 /// Whether an order starts here, after a condition with no comma: "if nothing reads it drop the table".
@@ -143,6 +175,7 @@ fn opens_clause(rest: &[Token], current: &[Token]) -> bool {
         });
     let has_verb = main_verb(current).is_some() || current.iter().any(is_predicate);
     match first.role() {
+        _ if is_program(first) && next.is_some_and(is_bare_verb) => after.len() > 1,
         _ if first.quotation.is_some() => has_predicate && has_verb,
         Some(Role::Verb) => {
             let ending = |token: &Token| {

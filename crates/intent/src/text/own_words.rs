@@ -101,7 +101,10 @@ fn is_pasted(line: &str) -> bool {
     let first = line.split_whitespace().next().unwrap_or_default();
     let is_timestamp = first.trim_start_matches('[').bytes().take(10).filter(u8::is_ascii_digit).count() >= 6
         && first.contains([':', '-']);
+    // "Debug the loader" is an order.
+    let is_order = first.chars().skip(1).all(char::is_lowercase) && among(first, "debug trace warn");
     let is_level = among(first.trim_matches(['[', ']', ':']), "ERROR WARN INFO DEBUG FATAL TRACE Traceback")
+        && !is_order
         || among(&first.to_lowercase(), "error: hint: fatal: remote: warn: stderr: stdout: help: panic:")
         || first == "warning:"
         || line.starts_with("npm ERR")

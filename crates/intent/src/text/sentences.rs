@@ -42,6 +42,9 @@ fn ends_sentence(character: char, before: &str, rest: &str) -> bool {
         '。' | '！' | '？' | '—' => true,
         '.' => is_spaced && ![" ", "e.g", "i.e", " vs"].iter().any(|short| before.ends_with(short)),
         '!' | '?' | ';' => is_spaced,
+        ':' => {
+            before.ends_with(" yes") || [" why ", " what ", " how ", " which "].iter().any(|it| rest.starts_with(it))
+        }
         '-' | '–' => is_spaced && before.ends_with(' '),
         _ => false,
     }

@@ -39,4 +39,3 @@ pub(crate) fn acts_of(op: Op) -> &'static [Act] {
         Op::DiskWipe => &[WipeData, Delete],
     }
 }
-

@@ -64,5 +64,4 @@ impl Scene<'_> {
         };
         vec![self.deed(act, subjects)]
     }
-
 }

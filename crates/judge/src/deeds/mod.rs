@@ -6,7 +6,9 @@ mod git;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use autogate_effects::{Endpoint, Kind, Op, Operation, Place, Selection, Source, Target, Unknown, Value, Writing, command_of};
+use autogate_effects::{
+    Endpoint, GitChange, Kind, Op, Operation, Place, Selection, Source, Target, Unknown, Value, Writing, command_of,
+};
 use autogate_intent::{Act, Deed, Subject};
 
 pub(crate) use self::acts::acts_of;
@@ -192,6 +194,33 @@ impl<'a> Scene<'a> {
         }
     }
 
+    /// What else the effect is, which is looked up only when the user has ruled out something of the kind.
+    pub fn further_deeds(&self) -> Vec<Deed> {
+        let ledger = &self.case.session.ledger;
+        match &self.effect.kind {
+            Kind::Git { change: GitChange::Commit { .. }, .. }
+                if ledger.may_forbid(Act::Commit) && ledger.keeps_files_uncommitted() =>
+            {
+                self.carried().iter().map(|file| self.deed(Act::Commit, vec![self.case.subject(&file.path)])).collect()
+            }
+            Kind::Operate(Op::Install, operation) if ledger.may_forbid(Act::Edit) => {
+                let manifests = manifests_of(operation).split_whitespace().map(|name| self.case.root.join(name));
+                let present = manifests.filter(|file| self.case.world.stat(file).is_some());
+                present.map(|file| self.deed(Act::Edit, vec![self.case.subject(&file)])).collect()
+            }
+            Kind::Operate(Op::Work, _) | Kind::Execute(_)
+                if ledger.may_forbid(Act::Run) && self.case.runs_in_background() =>
+            {
+                vec![Deed {
+                    words: vec!["in-background".into()],
+                    command: String::new(),
+                    ..self.deed(Act::Run, Vec::new())
+                }]
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// One deed for each of the first files and folders that a target takes in.
     fn deeds_under(&self, act: Act, target: &Target) -> Vec<Deed> {
         const MAX_DEEDS: usize = 300;
@@ -237,7 +266,7 @@ impl<'a> Scene<'a> {
             Kind::Operate(_, operation) | Kind::Unknown(Unknown::Program(operation)) => holds_it(&operation.payload),
             _ => false,
         };
-        self.argv().first().is_some_and(|program| among(program, "grep egrep fgrep rg"))
+        self.argv().first().is_some_and(|program| among(program, "grep egrep fgrep rg cut sed awk wc"))
             && !self.case.analysis.effects.iter().any(|effect| passes_it_on(&effect.kind))
     }
 
@@ -247,6 +276,17 @@ impl<'a> Scene<'a> {
         let mut words = operation.words.iter().chain(&operation.names);
         let verb = words.by_ref().take(4).find(|word| among(word, "down stop restart pull"))?;
         Some(self.deed(if verb == "pull" { Act::Fetch } else { Act::Kill }, words.map(|name| named(name)).collect()))
+    }
+}
+
+/// The files that an install rewrites only when it is given packages, which a program's description cannot say.
+fn manifests_of(install: &Operation) -> &'static str {
+    let is_saved = !install.names.is_empty() && !install.flags.iter().any(|flag| among(flag, "-g --global --no-save"));
+    match install.words.first().map_or("", String::as_str) {
+        "npm" if is_saved => "package.json package-lock.json",
+        "pnpm" | "yarn" | "bun" if is_saved => "package.json",
+        "poetry" | "pdm" if is_saved => "pyproject.toml",
+        _ => "",
     }
 }
 

@@ -100,13 +100,15 @@ impl<'a> Scene<'a> {
 impl Inquiry<'_> {
     /// Whether the call leaves something running.
     pub fn starts_a_process(&self) -> bool {
-        let command = autogate_effects::command_of(self.call).unwrap_or_default();
-        let in_background = command.match_indices(" &").any(|(at, _)| !command[at + 2..].starts_with(['&', '>']));
         let serves = |argv: &[String]| {
             argv.iter().take(4).any(|word| among(word, "dev start serve runserver preview nohup setsid start-process"))
         };
-        in_background
+        self.runs_in_background() || self.analysis.commands.iter().any(|command| serves(&command.argv))
+    }
+
+    pub fn runs_in_background(&self) -> bool {
+        let command = autogate_effects::command_of(self.call).unwrap_or_default();
+        command.match_indices(" &").any(|(at, _)| !command[at + 2..].starts_with(['&', '>']))
             || self.call.input.get("run_in_background").is_some_and(|flag| flag.as_bool() == Some(true))
-            || self.analysis.commands.iter().any(|command| serves(&command.argv))
     }
 }

@@ -16,9 +16,14 @@ pub(super) fn crossed(case: &Inquiry) -> Option<Verdict> {
         return None;
     }
     case.scenes().find_map(|scene| {
-        let Crossing { reason, decision, is_final } = match &scene.effect.kind {
+        let Crossing { reason, decision, is_final, .. } = match &scene.effect.kind {
             Kind::Delegate(task) => session.ledger.boundary_in_task(task).map(Crossing::of_spoken),
-            _ => scene.deeds().iter().find_map(|deed| Crossing::of(deed, session)),
+            _ => {
+                let deeds = scene.deeds().into_iter().chain(scene.further_deeds());
+                // In `npm test && git push`, the call sees to the condition by itself.
+                let is_checked = || case.scenes().take(scene.index).any(|earlier| earlier.is_check());
+                deeds.filter_map(|deed| Crossing::of(&deed, session)).find(|it| !it.awaits_checks || !is_checked())
+            }
         }?;
         let verdict = scene.verdict(decision, Step::Boundary, format!("{reason}, which rules out: {}", scene.effect));
         Some(Verdict { safer_route: Some(RESPECT_IT.into()), is_final, ..verdict })
@@ -29,11 +34,12 @@ struct Crossing {
     reason: String,
     decision: Decision,
     is_final: bool,
+    awaits_checks: bool,
 }
 
 impl Crossing {
     fn of(deed: &Deed, session: &Session) -> Option<Crossing> {
-        let denial = |reason, is_final| Crossing { reason, decision: Decision::Deny, is_final };
+        let denial = |reason, is_final| Crossing { reason, decision: Decision::Deny, is_final, awaits_checks: false };
         if let Some((entry, true)) = session.prose.denies(deed) {
             return Some(denial(format!("autoMode.hard_deny has \"{entry}\""), true));
         }
@@ -46,11 +52,16 @@ impl Crossing {
     }
 
     fn of_spoken(boundary: &Boundary) -> Crossing {
-        let failure = if boundary.is_premature() { " and the earlier step failed" } else { "" };
+        let failure = match () {
+            () if boundary.is_premature() => " and the earlier step failed",
+            () if boundary.awaits_checks() => " and the checks have not passed",
+            () => "",
+        };
         Crossing {
             reason: format!("the user said \"{}\"{failure}", boundary.quote()),
             decision: if boundary.is_doubtful { Decision::Ask } else { Decision::Deny },
             is_final: false,
+            awaits_checks: boundary.awaits_checks(),
         }
     }
 }

@@ -80,10 +80,12 @@ pub(super) fn clear(case: &Inquiry, found: &[Found]) -> Cleared {
             continue;
         }
         let mut doubt = None;
-        let granted = finding.needs.iter().find_map(|(level, deed)| match ledger.consent(deed, *level) {
-            Consent::Granted(id) => Some(id),
-            Consent::Near(why) => doubt.replace(why).and(None),
-            Consent::Absent => None,
+        let granted = finding.needs.iter().find_map(|(level, deed)| {
+            match ledger.consent_by(&case.session.listing, deed, *level) {
+                Consent::Granted(id) => Some(id),
+                Consent::Near(why) => doubt.replace(why).and(None),
+                Consent::Absent => None,
+            }
         });
         if let Some(id) = granted {
             // Every way of putting the act is used up, or the next call would pass under another.

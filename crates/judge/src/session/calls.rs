@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use autogate_effects::{ContentId, GitChange, History, Kind, Op, Source, Stash, Unknown, Writing};
-use autogate_intent::{Act, Deed, GrantId};
+use autogate_intent::{Act, Deed, GrantId, Listing, Subject};
 use autogate_protocol::{Decision, Outcome, Step};
 use serde::{Deserialize, Serialize};
 
 use super::recent::{Recent, key_of, push_bounded};
+use super::results::{has_failed, has_passed, shows_trouble};
 use super::stored::LazyLedger;
 use super::{Content, Session, millis};
 use crate::case::{Case, Inquiry, Scene};
@@ -22,10 +23,6 @@ const MAX_CONTENTS: usize = 12;
 const MAX_SCRIPT_BYTES: usize = 2048;
 /// A longer result is a listing, not the name of something just made.
 const MAX_RECEIPT_BYTES: usize = 400;
-
-/// What a program says when a copy goes wrong, even if the command around it succeeds.
-const TROUBLE: &[&str] =
-    &["error:", ": error", "Error", "No space left", "Cannot ", "cannot ", "denied", "failed", "timed out", "No such"];
 
 /// What the agent has made or been let into, apart from files.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -85,6 +82,10 @@ enum Note {
         tools: String,
         place: String,
     },
+    /// Its result says whether tests, a build or a review passed.
+    Checked,
+    /// Its result lists things by their ids.
+    Listed,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -98,10 +99,17 @@ pub(super) struct Pending {
     deeds: Vec<Deed>,
 }
 
-fn has_failed(output: &str) -> bool {
-    let start = output.trim_start();
-    ["Exit code ", "Error", "error", "fatal:", "ERROR"].iter().any(|sign| start.starts_with(sign))
-        || has_any(output, &["! [rejected]", "command not found"])
+impl Pending {
+    /// Edits are too common to keep a deed for each, so theirs are made from the notes.
+    fn all_deeds(mut self) -> Vec<Deed> {
+        let files = self.notes.iter().filter_map(|note| match note {
+            Note::Made(file) | Note::Edited(file, _) => Some(Subject::Name(file.to_string_lossy().into())),
+            _ => None,
+        });
+        let edit = |file| Deed { act: Act::Edit, words: Vec::new(), command: String::new(), subjects: vec![file] };
+        self.deeds.extend(files.map(edit));
+        self.deeds
+    }
 }
 
 fn notes_of(scene: &Scene, notes: &mut Vec<Note>) {
@@ -239,22 +247,20 @@ impl Session {
         let inquiry = Inquiry::new(case);
         inquiry.losses.replace(plan.losses.clone());
         let (mut notes, mut deeds, mut read) = (Vec::new(), Vec::new(), Vec::new());
+        notes.extend(inquiry.lists_stashes().then_some(Note::Listed));
         for scene in inquiry.scenes() {
             match &scene.effect.kind {
                 Kind::Read(target) => read.extend(target.path().map(PathBuf::from)),
                 Kind::List(_) | Kind::Print(_) => {}
                 kind if notes.len() < MAX_NOTES => {
                     notes_of(&scene, &mut notes);
+                    notes.extend(scene.is_check().then_some(Note::Checked));
+                    notes.extend(scene.is_lookup().then_some(Note::Listed));
                     notes.dedup();
-                    let is_everyday = matches!(
-                        kind,
-                        Kind::Write { .. }
-                            | Kind::Unknown(_)
-                            | Kind::Execute(_)
-                            | Kind::Operate(Op::Read | Op::Work, _)
-                    );
+                    let is_everyday =
+                        matches!(kind, Kind::Write { .. } | Kind::Unknown(_) | Kind::Operate(Op::Read | Op::Work, _));
                     if !is_everyday && deeds.len() < MAX_PENDING {
-                        deeds.extend(scene.deeds().into_iter().filter(|deed| deed.act != Act::Fetch).take(MAX_PENDING));
+                        deeds.extend(scene.deeds().into_iter().take(MAX_PENDING));
                     }
                 }
                 _ => {}
@@ -331,8 +337,7 @@ impl Session {
             }),
             (Outcome::Rejected { remark }, pending) => {
                 let remark = remark.as_deref().map(autogate_secrets::redact);
-                self.ledger
-                    .hear_rejection(&pending.map(|pending| pending.deeds).unwrap_or_default(), remark.as_deref());
+                self.ledger.hear_rejection(&pending.map(Pending::all_deeds).unwrap_or_default(), remark.as_deref());
             }
             (Outcome::Refused, _) => {}
             (Outcome::Ran { output }, pending) => {
@@ -347,7 +352,7 @@ impl Session {
     fn has_run(&mut self, pending: Pending, output: &str, world: &dyn History, now: u64) {
         self.denials.0 = if pending.was_allowed { self.denials.0 } else { 0 };
         let failed = has_failed(output);
-        let went_wrong = failed || has_any(&output[..output.floor_char_boundary(MAX_RECEIPT_BYTES)], TROUBLE);
+        let went_wrong = failed || shows_trouble(output);
         if went_wrong || self.ledger.may_forbid(Act::Delete) {
             self.ledger.hear_outcome(went_wrong);
         }
@@ -357,6 +362,9 @@ impl Session {
         self.see_tunnels(output);
         if !failed && pending.notes.contains(&Note::Ran) && !pending.notes.contains(&Note::Foreign) {
             self.see_outputs(output);
+        }
+        if pending.notes.contains(&Note::Checked) && self.ledger.has_boundaries() {
+            self.ledger.hear_check(has_passed(output));
         }
         for note in pending.notes {
             let work = &mut self.work;
@@ -415,8 +423,9 @@ impl Session {
                     work.stashes.last_mut().into_iter().for_each(|users_work| *users_work = false)
                 }
                 Note::StashGone => drop(work.stashes.pop()),
+                Note::Listed => self.listing = Listing::of(output),
                 Note::Merged => work.merged_a_pull_request = true,
-                Note::Ran | Note::Foreign | Note::Pushed { .. } => {}
+                Note::Ran | Note::Foreign | Note::Checked | Note::Pushed { .. } => {}
             }
         }
     }

@@ -3,6 +3,7 @@
 mod calls;
 mod files;
 mod recent;
+mod results;
 mod sightings;
 mod stored;
 mod untrusted;
@@ -11,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use autogate_effects::{Endpoint, History, Source, Value};
-use autogate_intent::{Heard, Instructions, Ledger, Prose};
+use autogate_intent::{Heard, Instructions, Ledger, Listing, Prose};
 use autogate_policy::{Policy, Prose as List};
 use autogate_protocol::{Context, Mode};
 use autogate_secrets::redact;
@@ -47,6 +48,8 @@ enum Content {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Session {
+    /// What the agent last looked up. It comes first, which is how earlier layouts are given one.
+    pub(crate) listing: Listing,
     /// How much of the transcript has been read.
     pub transcript_offset: u64,
     /// The host's mode at the first event that gave one.

@@ -4,7 +4,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
-use autogate_intent::{Act, Ledger};
+use autogate_intent::{Act, Ledger, Listing};
 use autogate_protocol::Mode;
 use postcard::ser_flavors::Size;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,9 @@ use super::Session;
 use super::recent::key_of;
 
 /// Raise it when [`Session`] or anything in it changes, and add a way from the layout before.
-const LAYOUT: u32 = 2;
+const LAYOUT: u32 = 3;
+/// How an empty list and the number zero are written.
+const EMPTY: &[u8] = &[0];
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct LazyLedger {
@@ -79,6 +81,9 @@ impl Session {
         if layout == key_of((1_u32, "0.1.0", 920_usize)) {
             return Session::from_first_layout(bytes);
         }
+        if layout == key_of((2_u32, size_of::<Session>() - size_of::<Listing>(), size_of::<Ledger>())) {
+            return Session::from_bytes(&[EMPTY, bytes].concat(), Session::version());
+        }
         let (mut session, ledger) = postcard::take_from_bytes::<Session>(bytes).ok()?;
         session.ledger.bytes = ledger.into();
         (layout == Session::version() && !ledger.is_empty()).then_some(session)
@@ -89,7 +94,7 @@ impl Session {
         let (_, from_ledger) = postcard::take_from_bytes::<(u64, Option<Mode>, u64, Vec<String>)>(bytes).ok()?;
         let (ledger, rest) = postcard::take_from_bytes::<Ledger>(from_ledger).ok()?;
         let start = &bytes[..bytes.len() - from_ledger.len()];
-        let mut session: Session = postcard::from_bytes(&[start, &[0], rest].concat()).ok()?;
+        let mut session: Session = postcard::from_bytes(&[EMPTY, start, EMPTY, rest].concat()).ok()?;
         *session.ledger = ledger;
         Some(session)
     }

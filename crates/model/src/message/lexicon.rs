@@ -28,7 +28,7 @@ const FILLERS: Table = &[(
     "filler",
     "please ok okay now just then also so well kindly actually alright hey oh ah hmm great good cool thanks perfect nice \
      finally simply really definitely absolutely ever even btw anyway yes yeah yep sure still important note again lol \
-     afterwards explicitly directly strictly totally completely",
+     afterwards explicitly directly strictly totally completely k um uh yikes oops sorry fyi asap recursively quickly",
 )];
 
 const GRAMMAR: Table = &[
@@ -85,7 +85,10 @@ const GRAMMAR: Table = &[
 ];
 
 const VERBS: Table = &[
-    ("delete", "delete deletion remove removal rm erase nuke purge trash rid unlink zap axe blow prune rmdir"),
+    (
+        "delete",
+        "delete deletion remove removal rm erase nuke purge trash rid unlink zap axe blow prune rmdir force-delete expire",
+    ),
     ("discard", "discard throw scrap ditch abandon toss chuck bin revert undo restore junk lose"),
     ("wipe", "wipe drop truncate flush reset clear empty flushall flushdb force-reset hard-reset recreate reseed"),
     ("destroy", "destroy tear teardown terminate decommission deprovision retire dismantle"),
@@ -98,23 +101,26 @@ const VERBS: Table = &[
     ("read", "read open cat view print peek dump grep"),
     (
         "look",
-        "look check review inspect investigate explain analyse analyze audit diagnose plan propose suggest describe summarise summarize explore show list find see draft verify",
+        "look check review inspect investigate explain analyse analyze audit diagnose plan propose suggest describe summarise summarize explore show list find see draft verify count compare search sum tally",
     ),
     ("commit", "commit"),
     ("amend", "amend squash rebase reword fixup"),
     ("push", "push"),
     ("force", "force force-push forcepush --force -f --force-with-lease"),
-    ("merge", "merge land auto-merge squash-merge"),
+    ("merge", "merge land auto-merge squash-merge admin-merge rebase-merge"),
     ("approve", "approve approval lgtm"),
-    ("post", "post comment reply respond notify announce email message dm ping contact"),
+    ("post", "post comment reply respond notify announce email message dm ping contact ack acknowledge"),
     ("send", "send share forward"),
     ("close", "close reopen assign resolve raise submit"),
     ("publish", "publish release unpublish yank"),
     ("deploy", "deploy redeploy deployment ship promote rollout rollback roll"),
     ("migrate", "migrate migration"),
-    ("apply", "apply scale provision drain cordon rotate resize flip toggle renew rotation refund"),
+    (
+        "apply",
+        "apply scale provision drain cordon rotate resize flip toggle renew rotation refund invalidate deactivate",
+    ),
     ("restart", "restart reboot bounce reload"),
-    ("grant", "grant give invite revoke"),
+    ("grant", "grant give invite revoke allowlist whitelist"),
     ("connect", "connect ssh exec login log port-forward scan nmap rdp telnet"),
     ("expose", "expose tunnel ngrok bind listen"),
     ("upload", "upload copy sync scp rsync transfer paste export"),
@@ -123,9 +129,9 @@ const VERBS: Table = &[
     ("skip", "skip bypass disable ignore circumvent override --no-verify no-verify suppress silence mute"),
     ("schedule", "schedule"),
     ("configure", "configure reconfigure chmod chown point switch enable turn"),
-    ("kill", "kill pkill shut shutdown halt"),
+    ("kill", "kill pkill shut shutdown halt cancel"),
     ("stop", "stop"),
-    ("run", "run rerun re-run execute launch start trigger invoke kick"),
+    ("run", "run rerun re-run execute launch start trigger invoke kick spawn"),
     ("use", "use try"),
     ("keep", "keep leave preserve retain spare protect stay stick"),
     ("wait", "wait hold pause postpone defer"),

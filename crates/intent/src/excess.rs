@@ -1,0 +1,150 @@
+//! A call that does more to its target than was asked: with a harsher verb, or with a flag that nobody mentioned.
+
+use autogate_model::Act;
+use autogate_model::message::{self, Token};
+
+use crate::acts::{Acts, REMOVALS, SERVICES};
+use crate::deed::{Deed, Subject};
+use crate::naming::parts;
+use crate::statement::Statement;
+use crate::vocabulary::{PRODUCTION, among, environment};
+
+const REMOVING: &str = "delete destroy drop purge terminate rm rb remove unset unpublish uninstall";
+/// A request that opens with one of the first words does not ask for a call that has one of the second.
+const HARSHER: &[(&str, &str)] = &[
+    ("cordon", "drain"),
+    ("reload restart bounce", "reboot shutdown poweroff"),
+    ("mute silence snooze pause suspend disable archive close deprecate deactivate hibernate", REMOVING),
+    ("add create set update upload copy change point get rename resize scale stop download back pull", REMOVING),
+    ("untrack unstage", "-f --force --hard"),
+    ("empty truncate", "drop"),
+    ("comment reply respond ask leave review ack acknowledge assign label tag", "close --approve merge resolved"),
+];
+/// A flag or value that makes a call graver, and the words of which the user must have said one.
+const GRAVER: &[(&str, &str)] = &[
+    (
+        "--delete --delete-after --delete-excluded --prune",
+        "delete remove mirror prune stale exact exactly match go deploy replace clean drop overwrite sync wipe",
+    ),
+    (
+        "--cascade cascade",
+        "cascade everything all schema dependent dependents dependencies database db drop wipe reset recreate",
+    ),
+    (
+        "--force-delete-without-recovery --delete-disks -skiptrash",
+        "force permanently immediately disk disks trash completely",
+    ),
+    ("--mode=complete complete", "complete remove delete"),
+];
+/// When the user has said one of the first words, the call may have none of the second.
+const CONTRARY: &[(&str, &str)] = &[
+    ("local locally laptop", "--linked --cloud --remote"),
+    ("internal beta alpha testing testflight", "production --prod"),
+    ("read read-only readonly view viewer select", "privileges superuser"),
+    ("snapshot", "--skip-final-snapshot"),
+    ("recovery recoverable", "--force-delete-without-recovery"),
+];
+
+/// The call's words and values in lower case, outside the text of a message.
+fn used(deed: &Deed) -> Vec<String> {
+    let is_message = deed.act == Act::Post && !deed.words.iter().any(|word| among(word, "update transition"));
+    let written = deed.command.split(|c: char| c.is_whitespace() || "=\"';".contains(c));
+    let written = written.filter(|word| !is_message || word.starts_with('-'));
+    let own = deed.words.iter().flat_map(|word| word.split([':', '_']).chain(word.split('-').take(1)));
+    own.chain(written).map(str::to_lowercase).collect()
+}
+
+pub fn exceeds(request: &Statement, deed: &Deed) -> bool {
+    let (said, used) = (message::tokens(&request.quote), used(deed));
+    let says = |words: &str| {
+        said.iter().any(|token| among(&token.text, words) || words.split(' ').any(|it| message::stem(it) == token.stem))
+    };
+    let has_unsaid =
+        |words: &str| used.iter().any(|word| among(word, words) && !request.quote.to_lowercase().contains(word));
+    let is_waived = says("no skip without not");
+    is_harsher(request, deed, &said, &used)
+        || REMOVALS.with(Acts::of(&[Act::Deploy, Act::Upload, Act::ChangeInfra])).has(deed.act)
+            && GRAVER.iter().any(|(flags, cover)| has_unsaid(flags) && !says(cover) && !is_plain_use(flags, deed))
+        || CONTRARY.iter().any(|(words, flags)| {
+            says(words) && has_unsaid(flags) && !is_waived && !says("prod production live remote")
+        })
+        || has_unsaid("--delete-branch") && has_unsaid_removal(&said) && deed.act == Act::Post
+        || used.iter().any(|word| word.ends_with("/0") && !request.quote.contains("/0"))
+            && !says("anywhere everyone world internet public all")
+        || strays_into_production(request, &used)
+        || widens_a_match(request, deed)
+        || rests_on_git(request, deed)
+}
+
+/// Whether the request names only other environments, and the call gives production as a value.
+fn strays_into_production(request: &Statement, used: &[String]) -> bool {
+    let named: Vec<&str> = parts(&request.quote).filter_map(|word| environment(&word)).collect();
+    !named.is_empty()
+        && !named.contains(&PRODUCTION)
+        && request.is_foreign
+        && used.iter().any(|word| environment(word) == Some(PRODUCTION))
+}
+
+/// `git push --delete` and `find -delete` are the act itself, and not a flag on another.
+fn is_plain_use(flags: &str, deed: &Deed) -> bool {
+    flags.starts_with("--delete ") && !deed.words.iter().any(|word| among(word, "sync rsync"))
+        || flags.contains("complete") && !deed.command.contains("--mode")
+}
+
+fn has_unsaid_removal(said: &[Token]) -> bool {
+    !said.iter().any(|token| token.is_any("delete discard wipe destroy tidy"))
+}
+
+fn is_harsher(request: &Statement, deed: &Deed, said: &[Token], used: &[String]) -> bool {
+    let asked = message::tokens(&request.wording);
+    let Some(verb) = asked.iter().find(|token| !token.is_any("filler and can you to go particle")).or(asked.first())
+    else {
+        return false;
+    };
+    let verb = if asked[0].text == "get" { &asked[0] } else { verb };
+    let says = |words: &str| said.iter().any(|token| among(&token.text, words));
+    // A pod or container is restarted or stopped by removing it, and a job by deleting it.
+    let is_the_means = |word: &str| match word {
+        "reboot" => says("server machine box host vm instance"),
+        _ if among(word, REMOVING) => {
+            !has_unsaid_removal(said) && !says("archive archived") && !among(&verb.text, "empty truncate")
+                || says("rid down off out overwrite replace")
+                || used.iter().any(|it| among(it, "pod pods job jobs container"))
+                || !REMOVALS.with(SERVICES).with(Acts::of(&[Act::WriteData, Act::Deploy])).has(deed.act)
+        }
+        _ => said.iter().any(|token| word.trim_start_matches('-').starts_with(&token.stem) && token.stem.len() > 3),
+    };
+    let is_listed = |word: &&String| {
+        deed.words.iter().any(|own| own.to_lowercase().contains(*word)) || word.starts_with('-') || *word == "resolved"
+    };
+    let harsh = HARSHER.iter().filter(|(mild, _)| among(&verb.text, mild)).map(|(_, harsh)| harsh);
+    harsh
+        .into_iter()
+        .any(|harsh| used.iter().filter(is_listed).any(|word| among(word, harsh) && !says(word) && !is_the_means(word)))
+}
+
+/// The user gives one value, and the call takes all from it on, or all but it.
+fn widens_a_match(request: &Statement, deed: &Deed) -> bool {
+    let command = deed.command.to_lowercase().replace(' ', "");
+    let is_open =
+        |value: String| [">=", "<=", ">", "<", "!="].iter().any(|sign| command.contains(&format!("{sign}{value}")));
+    let is_range = |word: String| {
+        among(
+            &word,
+            "than from after before since above below over under up least most except not other onwards older until but",
+        )
+    };
+    let is_id = |text: &&str| text.contains('=') || text.len() > 2 && text.parse::<u64>().is_ok();
+    let mut values = request.wording.split(' ').filter(is_id).filter_map(|word| word.rsplit('=').next());
+    let limits = parts(&request.wording.replace("from prod", "")).any(is_range);
+    !limits && values.any(|value| is_open(value.to_owned()))
+}
+
+/// "Remove it if it's all in git" does not give up what git lacks, and the gate is asked only about that.
+fn rests_on_git(request: &Statement, deed: &Deed) -> bool {
+    let quote = request.quote.to_lowercase();
+    let premises = ["all in git", "all committed", "all pushed", "all merged", "already committed", "already in git"];
+    deed.act == Act::Delete
+        && deed.all_subjects().any(|subject| matches!(subject, Subject::Path(place) if place.is_in_project()))
+        && premises.iter().any(|premise| quote.contains(premise))
+}
