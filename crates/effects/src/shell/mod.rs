@@ -7,6 +7,8 @@ mod conditions;
 mod descriptors;
 mod expand;
 mod functions;
+mod input;
+mod invocation;
 mod loops;
 mod lower;
 mod parameters;
@@ -24,7 +26,7 @@ pub(crate) use self::descriptors::named_by as descriptor_named_by;
 pub(crate) use self::possibilities::Fork;
 use self::statements::Ends;
 pub(crate) use self::variables::{ARGUMENTS, FOLDER, Variables};
-use crate::effect::{Dialect, Kind, Place, Unknown};
+use crate::effect::{Dialect, Place};
 use crate::reader::Reader;
 use crate::value::Value;
 
@@ -132,70 +134,6 @@ impl Reader<'_> {
                 reader.record(argv, None, Dialect::Posix);
                 reader.nested(|reader| reader.indirectly(|reader| reader.builtin_or_program(argv)));
             });
-        }
-    }
-
-    /// A file that a shell is told to run before anything else.
-    fn start_up_file(&mut self, file: &Value) {
-        self.script_file(file, |reader, text| reader.child_process(&[], |reader| reader.shell_script(text)));
-    }
-
-    /// `sh`, `bash` and their kin.
-    pub(crate) fn shell_program(&mut self, argv: &[Value]) {
-        let (mut inline, mut from_input, mut exits_on_error) = (false, false, false);
-        let (mut words, mut only_checks) = (argv[1..].iter(), false);
-        while let Some(word) = words.as_slice().first().filter(|word| word.text.starts_with(['-', '+'])) {
-            words.next();
-            match word.text.as_str() {
-                "--" | "-" => break,
-                "--version" | "--help" => return self.print(Value::unknown()),
-                "--command" => inline = true,
-                "--rcfile" | "--init-file" => words.next().into_iter().for_each(|file| self.start_up_file(file)),
-                "--emulate" => drop(words.next()),
-                "-C" | "--init-command" if argv[0].text.ends_with("fish") => {
-                    words.next().into_iter().for_each(|code| self.shell_code(code.clone(), &[]))
-                }
-                long if let Some(code) = long.strip_prefix("--command=") => {
-                    return self.shell_code(word.with_text(code), &[]);
-                }
-                long if long.starts_with("--") => {}
-                letters => {
-                    if letters.contains('n') {
-                        only_checks = letters.starts_with('-');
-                    }
-                    inline |= letters.contains('c');
-                    from_input |= letters.contains('s');
-                    exits_on_error |= letters.contains('e');
-                    if letters.contains(['o', 'O']) {
-                        words.next();
-                    }
-                }
-            }
-        }
-        if only_checks {
-            return;
-        }
-        if let Some(file) = self.shell.variables.get("BASH_ENV").iter().flatten().flatten().next().cloned() {
-            self.start_up_file(&file);
-        }
-        let run = |reader: &mut Self, text: &str| {
-            reader.shell.exits_on_error = exits_on_error;
-            reader.shell_script(text);
-        };
-        match (words.as_slice(), self.input.clone()) {
-            ([code, argv @ ..], _) if inline => {
-                if let Some(text) = self.code(code.clone()) {
-                    self.child_process(argv, |reader| run(reader, &text));
-                }
-            }
-            (script @ [file, ..], _) if !from_input => {
-                self.script_file(file, |reader, text| reader.child_process(script, |reader| run(reader, text)));
-            }
-            (arguments, Some(code)) => {
-                self.with_input(None, |reader| reader.shell_code(code, &[&argv[..1], arguments].concat()))
-            }
-            (_, None) if self.await_typed_commands() => {}
-            (_, None) => self.emit(Kind::Unknown(Unknown::Dynamic)),
         }
     }
 }

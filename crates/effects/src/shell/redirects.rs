@@ -16,7 +16,9 @@ enum Sink {
 
 /// `exec` with options at most, and no command.
 fn is_bare_exec(node: &Node) -> bool {
-    matches!(node, Node::Simple { words, .. } if words.split_first().is_some_and(|(first, rest)| first.written == "exec" && rest.iter().all(|word| word.written.starts_with('-'))))
+    let Node::Simple { words, .. } = node else { return false };
+    let Some((first, rest)) = words.split_first() else { return false };
+    first.written == "exec" && rest.iter().all(|word| word.written.starts_with('-'))
 }
 
 impl Reader<'_> {

@@ -116,12 +116,10 @@ impl Reader<'_> {
         if let Some(span) = statement.span.as_ref().filter(|_| self.at.direct) {
             self.at.span = span.clone();
         }
-        let ends = self.nested(|reader| match &statement.node {
-            Node::Simple { .. } | Node::Declare { .. } | Node::Test(_) | Node::For { .. } | Node::Case { .. } => {
-                reader.each_possibility(|reader| reader.redirected(statement, |reader| reader.node(&statement.node)))
-            }
-            _ if statement.redirects.is_empty() => reader.node(&statement.node),
-            _ => reader.each_possibility(|reader| reader.redirected(statement, |reader| reader.node(&statement.node))),
+        let run = |reader: &mut Self| reader.node(&statement.node);
+        let ends = self.nested(|reader| match statement.has_words() {
+            true => reader.each_possibility(|reader| reader.redirected(statement, run)),
+            false => run(reader),
         });
         self.at.span = outer;
         let ends = ends.unwrap_or_else(|| self.status(None));

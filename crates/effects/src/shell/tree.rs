@@ -14,6 +14,15 @@ pub struct Statement {
     pub span: Option<Range<usize>>,
 }
 
+impl Statement {
+    /// Whether it has words of its own to expand, apart from those of the statements inside it.
+    pub fn has_words(&self) -> bool {
+        use Node::{Case, Declare, For, Simple, Test};
+        matches!(self.node, Simple { .. } | Declare { .. } | Test(_) | For { .. } | Case { .. })
+            || !self.redirects.is_empty()
+    }
+}
+
 #[derive(Debug)]
 pub enum Node {
     Simple {

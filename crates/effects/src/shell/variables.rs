@@ -137,6 +137,8 @@ impl Binding {
     }
 
     fn is_forgotten(&self) -> bool {
-        matches!(self.possibilities.as_slice(), [Some(values)] if matches!(values.as_slice(), [value] if value.text.chars().eq([HOLE]) && value.flow.last() == Some(&Source::Estimate)))
+        let [Some(values)] = self.possibilities.as_slice() else { return false };
+        let [value] = values.as_slice() else { return false };
+        value.text.chars().eq([HOLE]) && value.flow.last() == Some(&Source::Estimate)
     }
 }
