@@ -16,6 +16,14 @@ fn operands(arguments: &[Value]) -> &[Value] {
     &arguments[options..]
 }
 
+/// The command that `exec` or its kin starts, without the name that `-a` gives it. Empty only if there is no operand.
+fn launched(arguments: &[Value]) -> &[Value] {
+    let rest = operands(arguments);
+    let renames = arguments[..arguments.len() - rest.len()].last().is_some_and(|option| option.text.ends_with('a'));
+    let after_name = rest.get(1..).filter(|_| renames).map(operands);
+    after_name.filter(|argv| !argv.is_empty()).unwrap_or(rest)
+}
+
 impl Reader<'_> {
     /// `None` if `name` is not a builtin.
     pub(super) fn builtin(&mut self, name: &str, arguments: &[Value]) -> Option<Ends> {
@@ -52,8 +60,7 @@ impl Reader<'_> {
                 self.print(Value::unknown());
             }
             "command" | "builtin" | "exec" | "noglob" | "nocorrect" if !operands(arguments).is_empty() => {
-                let renames = arguments[0].text == "-a" && arguments.len() > 2;
-                let argv = if renames { &arguments[2..] } else { operands(arguments) };
+                let argv = launched(arguments);
                 self.record(argv, None, Dialect::Posix);
                 return self.nested(|reader| reader.builtin_or_program(argv));
             }

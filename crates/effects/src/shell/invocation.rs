@@ -1,8 +1,22 @@
 //! A shell that is started as a program: its options, and where its code comes from.
 
+use std::borrow::Cow;
+
 use crate::effect::{Kind, Unknown};
+use crate::programs::bare_name;
 use crate::reader::Reader;
 use crate::value::Value;
+
+/// Bash also takes these with one dash. Read as letters, `-norc` would be a check of syntax that runs nothing.
+const BASH_LONG_OPTIONS: &str =
+    "-debug -debugger -init-file -login -noediting -noprofile -norc -posix -rcfile -restricted -verbose";
+
+/// An option in its usual spelling.
+fn canonical<'a>(shell: &str, option: &'a str) -> Cow<'a, str> {
+    let is_long = BASH_LONG_OPTIONS.split(' ').any(|long| long == option)
+        && matches!(bare_name(shell).as_str(), "bash" | "rbash" | "sh");
+    if is_long { format!("-{option}").into() } else { option.into() }
+}
 
 impl Reader<'_> {
     /// A file that a shell is told to run before anything else.
@@ -16,7 +30,7 @@ impl Reader<'_> {
         let (mut words, mut only_checks) = (argv[1..].iter(), false);
         while let Some(word) = words.as_slice().first().filter(|word| word.text.starts_with(['-', '+'])) {
             words.next();
-            match word.text.as_str() {
+            match &*canonical(&argv[0].text, &word.text) {
                 "--" | "-" => break,
                 "--version" | "--help" => return self.print(Value::unknown()),
                 "--command" => inline = true,
