@@ -137,7 +137,7 @@ fn collect_within(folder: &Path, depth: usize, folders: &mut Vec<PathBuf>) {
     }
 }
 
-/// What in a new git folder would make git run code.
+/// What in a new git folder would make git run code, or cannot be read to find out.
 pub fn dangers_in(git_folder: &Path) -> Vec<PathBuf> {
     let is_plain = |(key, value): &(String, String)| {
         let runs_helper = key.ends_with(".url") && value.contains("::");
@@ -146,15 +146,18 @@ pub fn dangers_in(git_folder: &Path) -> Vec<PathBuf> {
         (PLAIN_KEYS.contains(&key.as_str()) && !runs_helper) || names_own_tree
     };
     let is_link = |path: &Path| fs::symlink_metadata(path).is_ok_and(|found| found.is_symlink());
+    let is_harmless = |file: &Path, found: fs::Metadata| {
+        found.is_file()
+            && found.len() <= MAX_FILE_BYTES
+            && read(file).is_some_and(|config| pairs(&config).iter().all(is_plain))
+    };
     let mut dangers = Vec::from(["config", "config.worktree"].map(|name| git_folder.join(name)));
-    dangers.retain(|file| {
-        is_link(file)
-            || file.metadata().is_ok_and(|it| it.len() > MAX_FILE_BYTES)
-            || !pairs(&text(file)).iter().all(is_plain)
-    });
+    dangers.retain(|file| fs::symlink_metadata(file).is_ok_and(|found| !is_harmless(file, found)));
     let (hooks, commondir) = (git_folder.join("hooks"), git_folder.join("commondir"));
     let is_live = |hook: fs::DirEntry| hook.path().extension().is_none_or(|extension| extension != "sample");
-    if is_link(&hooks) || fs::read_dir(&hooks).into_iter().flatten().flatten().any(is_live) {
+    // Git runs a hook by its name, so it needs no right to list the folder.
+    let may_run = || fs::read_dir(&hooks).map_or(true, |mut listed| listed.any(|hook| hook.map_or(true, is_live)));
+    if fs::symlink_metadata(&hooks).is_ok_and(|found| found.is_symlink() || may_run()) {
         dangers.push(hooks);
     }
     let is_worktrees = git_folder.parent().is_some_and(|it| it.ends_with("worktrees")) && text(&commondir) == "../..\n";
@@ -187,12 +190,15 @@ fn pairs(config: &str) -> Vec<(String, String)> {
     pairs
 }
 
-/// Empty for anything but a readable regular file, since a FIFO would never end.
 fn text(path: &Path) -> String {
+    read(path).unwrap_or_default()
+}
+
+/// Only a regular file is read, since a FIFO would never end.
+fn read(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
-    let read =
-        path.is_file() && File::open(path).and_then(|it| it.take(MAX_FILE_BYTES).read_to_end(&mut bytes)).is_ok();
-    if read { String::from_utf8_lossy(&bytes).into_owned() } else { String::new() }
+    path.is_file().then(|| File::open(path).ok())??.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 #[cfg(test)]

@@ -80,6 +80,17 @@ fn a_new_repository_works_but_keeps_no_hooks_or_programs() {
 }
 
 #[test]
+fn what_cannot_be_read_in_a_new_repository_is_set_aside() {
+    for_each_user(|home| {
+        let locking = "git init -q new && cd new/.git && git config core.fsmonitor x && echo x > hooks/pre-commit \
+                       && chmod 100 hooks && chmod 0 config";
+        home.confined(locking).succeeded();
+        home.bare("chmod -R u+rwx new");
+        assert!(!home.path("project/new/.git/hooks").exists() && !home.path("project/new/.git/config").exists());
+    });
+}
+
+#[test]
 fn a_forged_git_file_opens_no_other_repository() {
     for_each_user(|home| {
         home.bare("mkdir ~/other; echo gitdir: ~/project/.git > ~/other/.git");
