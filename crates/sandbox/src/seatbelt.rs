@@ -96,9 +96,10 @@ fn profile_of(plan: &Plan, proxy_port: u16) -> String {
     plan.guard.absent().iter().for_each(|path| rule("deny file-write*", &below(path)));
 
     let loopback = |port: Option<u16>| format!("\"localhost:{}\"", port.map_or("*".into(), |port| port.to_string()));
-    for port in plan.allowlist.loopback_ports().chain([Some(proxy_port)]) {
-        rule("allow network-outbound", &format!("(remote ip {})", loopback(port)));
-    }
+    let remote = |port: Option<u16>| format!("(remote ip {})", loopback(port));
+    plan.allowlist.loopback_ports().for_each(|port| rule("allow network-outbound", &remote(port)));
+    plan.allowlist.denied_loopback_ports().for_each(|port| rule("deny network-outbound", &remote(port)));
+    rule("allow network-outbound", &remote(Some(proxy_port)));
     if plan.served_ports.is_some() {
         rule("allow network-bind network-inbound", &format!("(local ip {})", loopback(None)));
     }

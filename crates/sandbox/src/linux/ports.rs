@@ -42,7 +42,8 @@ pub fn to_mirror(plan: &Plan) -> Vec<u16> {
     }
     ports.sort_unstable();
     ports.dedup();
-    ports.retain(|port| *port != PROXY_PORT && !plan.allowlist.denies_loopback(*port));
+    let is_denied = |port: u16| plan.allowlist.denied_loopback_ports().any(|it| it.is_none_or(|denied| denied == port));
+    ports.retain(|port| *port != PROXY_PORT && !is_denied(*port));
     ports
 }
 

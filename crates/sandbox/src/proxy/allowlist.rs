@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use autogate_policy::{Host, HostPattern, Sandbox, Switch};
+use autogate_policy::{Host, HostPattern, Hosts, Sandbox, Switch};
 
 use super::is_private;
 use crate::{Error, Request};
@@ -117,9 +117,9 @@ impl Allowlist {
         self.listed.iter().filter(|pattern| pattern.exact().is_some_and(Host::is_loopback)).map(|pattern| pattern.port)
     }
 
-    pub fn denies_loopback(&self, port: u16) -> bool {
-        let is_local = |pattern: &&HostPattern| pattern.exact().is_none_or(Host::is_loopback);
-        let localhost = Host::Name("localhost".into());
-        self.denied.iter().filter(is_local).any(|pattern| pattern.matches(pattern.exact().unwrap_or(&localhost), port))
+    /// The denied ones, which win.
+    pub fn denied_loopback_ports(&self) -> impl Iterator<Item = Option<u16>> {
+        let is_local = |it: &&HostPattern| it.hosts == Hosts::All || it.exact().is_some_and(Host::is_loopback);
+        self.denied.iter().filter(is_local).map(|pattern| pattern.port)
     }
 }
