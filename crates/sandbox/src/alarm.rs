@@ -1,6 +1,7 @@
 //! A deadline for this process itself: when it passes, the process prints its last words and exits.
 //!
-//! A thread that slept until then would take a tenth of a hook's whole time to start and stop.
+//! A thread that slept until then would take a tenth of a hook's whole time to start and stop. This has nothing to do
+//! with confinement: it is in this crate because no other may hold unsafe code.
 
 #![expect(unsafe_code, reason = "signals and timers have no safe interface")]
 
@@ -19,7 +20,10 @@ pub struct LastWords {
 static LAST_WORDS: AtomicPtr<LastWords> = AtomicPtr::new(ptr::null_mut());
 static STARTED: OnceLock<Instant> = OnceLock::new();
 
-/// Sets the alarm. A process that waits on a hung mount handles no signal, so on Linux it is killed at `kill_after`.
+/// Sets the alarm. Call it once, before any other thread starts.
+///
+/// A process that waits on a hung mount handles no signal, so on Linux it is killed at `kill_after`. Whoever started
+/// it must take that for a refusal.
 pub fn set(after: Duration, kill_after: Duration, words: LastWords) -> io::Result<()> {
     LAST_WORDS.store(Box::into_raw(words.into()), Ordering::SeqCst);
     // SAFETY: zeros are a valid action and set of signals, and `ring` makes only async-signal-safe calls.
@@ -39,13 +43,19 @@ pub fn set(after: Duration, kill_after: Duration, words: LastWords) -> io::Resul
     Ok(())
 }
 
-/// Moves the alarm to this long after it was first set, to the second.
+/// Moves the alarm to this long after it was first set, give or take half a second.
 pub fn move_to(after: Duration) {
-    let passed = STARTED.get_or_init(Instant::now).elapsed().as_secs();
+    let seconds = seconds_left(after, STARTED.get_or_init(Instant::now).elapsed());
     // SAFETY: it takes no pointer.
-    unsafe { libc::alarm(after.as_secs().saturating_sub(passed).max(1) as _) };
+    unsafe { libc::alarm(seconds) };
 }
 
+/// The nearest whole number, so that the alarm rings well before a kill that is due a second later. Zero would cancel it.
+fn seconds_left(after: Duration, passed: Duration) -> u32 {
+    (after.saturating_sub(passed).as_secs_f64().round() as u32).max(1)
+}
+
+/// Changes what the alarm prints. Like [`silence`], it never returns once the alarm has rung or been silenced.
 pub fn reword(words: LastWords) {
     replace(Box::into_raw(words.into()));
 }
@@ -88,3 +98,14 @@ fn kill_at(after: Duration) {
 
 #[cfg(not(target_os = "linux"))]
 fn kill_at(_: Duration) {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_moved_alarm_is_neither_a_second_late_nor_cancelled() {
+        let left = |passed| seconds_left(Duration::from_secs(28), Duration::from_millis(passed));
+        assert_eq!([0, 1, 999, 9_400, 27_900, 60_000].map(left), [28, 28, 27, 19, 1, 1]);
+    }
+}
