@@ -149,8 +149,13 @@ impl World for Machine<'_> {
     fn described_program(&self, name: &str) -> Option<Result<Program, String>> {
         self.has_programs.get_or_init(|| self.programs_folder.exists()).then_some(())?;
         let file = self.programs_folder.join(format!("{name}.toml"));
-        let text = self.text(&file).ok()?;
-        match parse_programs(&text) {
+        let parsed = match self.text(&file) {
+            Ok(text) => parse_programs(&text).map_err(|error| error.to_string()),
+            Err(Unreadable::Missing) => return None,
+            // Skipping it would allow what the user described as a hazard.
+            Err(Unreadable::Binary | Unreadable::Opaque) => Err("it cannot be read as UTF-8 text".into()),
+        };
+        match parsed {
             Ok(programs) => programs
                 .into_iter()
                 .find(|it| it.names.split_whitespace().any(|own| own.eq_ignore_ascii_case(name)))

@@ -99,3 +99,12 @@ fn a_long_script_is_followed_to_its_end() {
     assert!(!is_unreadable(&analysis));
     assert!(analysis.effects.len() <= 2 * 300 + 1, "{} effects", analysis.effects.len());
 }
+
+#[test]
+fn a_description_that_cannot_be_read_is_not_skipped() {
+    let tree = Tree::new();
+    let utf16: String = "[[program]]\n".chars().flat_map(|c| [c, '\0']).collect();
+    tree.write("../programs/wipe.toml", &utf16);
+    assert!(is_unreadable(&tree.analyse("wipe all")));
+    assert!(!is_unreadable(&tree.analyse("ls")));
+}
