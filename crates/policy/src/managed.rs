@@ -27,8 +27,7 @@ impl Policy {
         let ceiling = managed(&self.mode)?;
         // Under a ceiling, plan mode prompts for commands, so all that it adds is its block on edits.
         let is_within = at_least_as_strict(mode, ceiling.value) || mode == Mode::Plan && ceiling.value != Mode::DontAsk;
-        let bypasses = mode == Mode::BypassPermissions && ceiling.value != mode;
-        (!is_within || bypasses).then_some(&*ceiling.origin)
+        (!is_within).then_some(&*ceiling.origin)
     }
 
     /// Drops the user's switches that would set managed settings aside. It runs once every file is merged.

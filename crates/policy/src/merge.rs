@@ -231,8 +231,9 @@ pub(crate) fn at_least_as_strict(mode: Mode, other: Mode) -> bool {
     mode == other
         || matches!(
             (mode, other),
-            (_, Mode::BypassPermissions | Mode::Auto)
+            (_, Mode::BypassPermissions)
                 | (Mode::DontAsk, _)
+                | (Mode::Default | Mode::AcceptEdits | Mode::Plan, Mode::Auto)
                 | (Mode::Default, Mode::AcceptEdits | Mode::Plan)
         )
 }

@@ -98,11 +98,6 @@ impl Policy {
         self.available(value_or(&self.mode, Mode::Auto))
     }
 
-    /// The file that selects the mode.
-    pub fn mode_origin(&self) -> Option<&Origin> {
-        self.mode.as_ref().map(|mode| &*mode.origin)
-    }
-
     /// The file that disables `mode`, or the managed one that selects a stricter mode.
     pub fn disabled_by(&self, mode: Mode) -> Option<&Origin> {
         let by_name = match mode {
@@ -138,7 +133,7 @@ impl Policy {
         value_or(&self.no_skill_shell, false)
     }
 
-    pub fn classifies_all_shell(&self) -> bool {
+    pub(crate) fn classifies_all_shell(&self) -> bool {
         value_or(&self.classify_all_shell, false)
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::path::{Reading, names_of, posix};
 use super::rule::Tool;
-use super::{Access, PathUse, Purpose, Restrictions, Rule, Shell, SimpleCommand, wildcard};
+use super::{Access, PathUse, Purpose, Restrictions, Rule, Shell, SimpleCommand};
 use crate::{AgentFiles, Policy, protected};
 
 /// Stands for any name in a path. Only a wildcard can match it.
@@ -94,12 +94,11 @@ impl Policy {
     }
 
     fn why_dead(&self, rule: &Rule) -> Option<&'static str> {
-        let is_suspended = rule.is_broad() || rule.tool.is_shell() && self.classifies_all_shell();
         let is_pattern = rule.tool == Tool::Bash && rule.specifier().is_some() && !rule.is_exact();
         let agent = AgentFiles { claude_dir: Path::new("/nonexistent"), session: "", loaded: &[] };
         // Parts of `.claude` are open.
         let is_protected = |path: &PathBuf| protected(path, &agent).is_some_and(|name| !name.contains(".claude"));
-        if is_suspended && self.classifies_in(self.default_mode()) {
+        if self.allow(self.default_mode()).suspends(rule) {
             Some("auto mode suspends it, since it would let any code run")
         } else if is_pattern && rule.spans_commands() {
             Some("each command of a call is matched by itself, and this spans several")
@@ -168,9 +167,7 @@ impl Rule {
         if self.tool != Tool::Other {
             return self.tool == other.tool || Some(self.tool) == Tool::covering(other.name());
         }
-        let is_server = self.name().strip_prefix("mcp__").is_some_and(|server| !server.contains("__"));
-        wildcard::matches_any_case(self.name(), other.name())
-            || is_server && wildcard::matches_any_case(&format!("{}__*", self.name()), other.name())
+        self.matches_name(other.name())
     }
 
     /// Quotes may hide an operator, so a pattern that has any is not counted.

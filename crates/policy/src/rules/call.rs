@@ -40,9 +40,7 @@ impl<'a> WholeCall<'a> {
         if rule.tool != Tool::Other {
             return rule.tool == self.tool || Some(rule.tool) == self.covering;
         }
-        let names_server = rule.name().strip_prefix("mcp__").is_some_and(|server| !server.contains("__"));
-        wildcard::matches_any_case(rule.name(), &self.call.tool)
-            || (names_server && wildcard::matches_any_case(&format!("{}__*", rule.name()), &self.call.tool))
+        rule.matches_name(&self.call.tool)
     }
 
     fn is_subject_of(&self, rule: &Rule) -> bool {
@@ -72,5 +70,14 @@ impl<'a> WholeCall<'a> {
             Some(scalar @ (Value::Bool(_) | Value::Number(_))) => wildcard::matches(pattern, &scalar.to_string()),
             _ => false,
         }
+    }
+}
+
+impl Rule {
+    /// For a tool without a grammar of its own. An MCP server's name stands for all of its tools.
+    pub(super) fn matches_name(&self, tool: &str) -> bool {
+        let names_server = self.name().strip_prefix("mcp__").is_some_and(|server| !server.contains("__"));
+        wildcard::matches_any_case(self.name(), tool)
+            || (names_server && wildcard::matches_any_case(&format!("{}__*", self.name()), tool))
     }
 }

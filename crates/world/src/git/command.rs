@@ -17,6 +17,9 @@ use crate::{Machine, TIME_FOR_FACTS};
 const MAX_OUTPUT_BYTES: u64 = 32 << 20;
 /// How long git may be silent once the call's time is used up.
 const LEAST_WAIT: Duration = Duration::from_millis(500);
+/// These beat the repository's settings: no monitor, hook or remote helper runs, and names are printed as they are.
+const OVERRIDES: [&str; 4] =
+    ["core.fsmonitor=false", "core.hooksPath=/dev/null", "protocol.allow=never", "core.quotePath=false"];
 
 /// What git printed, by its folder and its arguments.
 pub(crate) type Answers = HashMap<(PathBuf, String), Option<Vec<u8>>>;
@@ -39,16 +42,8 @@ impl Machine<'_> {
         ours.set_read_timeout(Some(TIME_FOR_FACTS.saturating_sub(self.started.elapsed()).max(LEAST_WAIT))).ok()?;
         let mut child =
             Command::new(programs.find(|program| program.is_file()).unwrap_or_else(|| "/usr/bin/git".into()))
-                .args([
-                    "--no-pager",
-                    "-c",
-                    "core.fsmonitor=false",
-                    "-c",
-                    "core.hooksPath=/dev/null",
-                    "-c",
-                    "protocol.allow=never",
-                ])
-                .args(["-c", "core.quotePath=false"])
+                .arg("--no-pager")
+                .args(OVERRIDES.iter().flat_map(|setting| ["-c", setting]))
                 .args(arguments)
                 .current_dir(&repository.root)
                 .env_clear()

@@ -47,6 +47,10 @@ fn may_be_an_id(name: &str) -> bool {
     name.rsplit("-g").next().is_some_and(|end| end.len() >= 4 && end.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
+fn object(hex: &str) -> Resolved {
+    parse_id(hex).map_or(Resolved::Unclear, Resolved::Object)
+}
+
 impl<'a> References<'a> {
     pub fn of(repository: &'a Repository) -> Self {
         References { repository, packed: OnceCell::new() }
@@ -66,11 +70,10 @@ impl<'a> References<'a> {
 
     fn read(&self, name: &str, aliases: usize) -> Resolved {
         let folder = if name.starts_with("refs/") { &self.repository.common_dir } else { &self.repository.git_dir };
-        let object = |hex| parse_id(hex).map_or(Resolved::Unclear, Resolved::Object);
         match read_bytes(&folder.join(name), MAX_FILE_BYTES).as_deref().map(String::from_utf8_lossy) {
             Ok(text) => match text.trim_end().strip_prefix("ref: ") {
                 Some(target) if is_plain(target) && aliases < MAX_ALIASES => self.read(target, aliases + 1),
-                _ => parse_id(text.trim_end()).map_or(Resolved::Unclear, Resolved::Object),
+                _ => object(text.trim_end()),
             },
             Err(Unreadable::Missing) => self.packed().map_or(Resolved::Unclear, |mut packed| {
                 packed.find(|(_, known)| *known == name).map_or(Resolved::Missing, |(hex, _)| object(hex))

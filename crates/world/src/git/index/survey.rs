@@ -57,7 +57,10 @@ impl Index {
             self.uncovered(folder, positions.clone(), &is_covered)
         });
         for (folder, mut listing) in folders.into_iter().zip(listings).rev() {
-            let is_all_covered = |name: &OsString| matches!(survey.get(&[folder, name.as_bytes(), b"/"].concat()), Some(Some(left)) if left.is_empty());
+            let is_all_covered = |name: &OsString| {
+                let left = survey.get(&[folder, name.as_bytes(), b"/"].concat());
+                left.and_then(Option::as_ref).is_some_and(Vec::is_empty)
+            };
             if let Some(listing) = &mut listing {
                 listing.retain(|(name, kind)| *kind != FileKind::Folder || !is_all_covered(name));
             }
