@@ -2,7 +2,7 @@
 
 use autogate_languages::{Action, Language, Launch, Piece, Text};
 
-use crate::effect::{Dialect, Kind, Operation, Unknown, Written};
+use crate::effect::{Dialect, Effect, Kind, Operation, Unknown, Written};
 use crate::programs::Op;
 use crate::reader::Reader;
 use crate::shell::{ARGUMENTS, FOLDER};
@@ -241,7 +241,15 @@ impl Reader<'_> {
                 let (command, analysis) = (self.value(command), std::mem::take(&mut self.analysis));
                 let output =
                     self.capture(|reader| reader.nested(|reader| reader.shell_code(command, &[])).unwrap_or_default());
-                self.analysis = analysis;
+                let scratch = std::mem::replace(&mut self.analysis, analysis).effects.into_iter();
+                // A limit that is passed only here still ends the whole walk.
+                if !self.afford(0) {
+                    self.analysis.effects.extend(
+                        scratch
+                            .filter(|it| matches!(it.kind, Kind::Unknown(Unknown::Unreadable(_))))
+                            .map(|it| Effect { command: self.at.command, ..it }),
+                    );
+                }
                 output.with_text(output.text.trim_end())
             }
             Piece::Decoded(text) => Value::derived([&self.value(text)]).with_source(Source::Decoded),

@@ -73,7 +73,8 @@ impl Reader<'_> {
             return Some(real);
         }
         let unlinked = self.world.real(path);
-        if unlinked == real || self.world.stat(&unlinked).is_none() {
+        // A name that is not there yet can still be made behind a link that was.
+        if unlinked == real || unlinked == normalize(path) && self.world.stat(&unlinked).is_none() {
             return Some(real);
         }
         Some(if self.fork.choose("<links>", 2)? == 0 { real } else { unlinked })

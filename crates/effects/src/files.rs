@@ -13,8 +13,6 @@ use crate::target::{Located, Selection, Target};
 use crate::value::{Source, Value};
 use crate::world::FileKind;
 
-/// How many files of a copied folder are checked for what they would replace.
-const MAX_COPIED: usize = 2000;
 /// A larger file is not opened just because something is added to it.
 const MAX_APPENDED_TO: u64 = 64 << 10;
 
@@ -58,7 +56,13 @@ impl Reader<'_> {
             target = Target::Selected(Rc::new(Selection::tree(folder)));
         }
         self.emit(Kind::Read(target.clone()));
-        self.contents(&target)
+        let mut contents = self.contents(&target);
+        // If the step that replaced the file was skipped, it holds what it did before.
+        let older = target.path().and_then(|path| {
+            self.contents_if_skipped(path).filter(|older| older.is_known() || self.world.stat(path).is_some())
+        });
+        older.iter().for_each(|older| contents.push(&Value::derived([older])));
+        contents
     }
 
     /// What a target holds, as far as that is known without opening it.
@@ -240,10 +244,8 @@ impl Reader<'_> {
             return self.write(to, if keeps { Writing::Create } else { Writing::Overwrite }, content);
         };
         self.write(to, Writing::Create, content);
-        let mut pending = vec![PathBuf::new()];
-        let mut budget = if keeps { 0 } else { MAX_COPIED };
-        while let Some(inside) = pending.pop().filter(|_| budget > 0) {
-            budget -= 1;
+        let mut pending = Vec::from_iter((!keeps).then(PathBuf::new));
+        while let Some(inside) = pending.pop().filter(|_| self.afford(1)) {
             for (name, kind) in self.world.list(&existing.join(&inside)) {
                 let (inside, original) =
                     (inside.join(&name), source.path().map(|folder| folder.join(&inside).join(&name)));

@@ -201,6 +201,9 @@ impl Reader<'_> {
         }
         self.running.push(key);
         let outer = self.at.via.replace(file.as_path().into());
+        if recipe.incomplete {
+            self.emit(Kind::Unknown(Unknown::Unreadable("its tasks are too many or nest too deep".into())));
+        }
         self.isolated(|reader| {
             reader.enter(&Value::known(file.with_file_name(recipe.dir.unwrap_or_default()).to_string_lossy()));
             for (name, value) in &recipe.variables {

@@ -212,6 +212,15 @@ fn nothing_that_a_repository_configures_is_run() {
 }
 
 #[test]
+fn before_the_first_commit_all_of_the_index_is_staged() {
+    let tree = Tree::new();
+    run(&tree, "git init -q; mkdir src; echo one > src/a; echo two > b; git add src");
+    let machine = tree.machine();
+    let staged = machine.staged(&machine.repository(&tree.project).unwrap());
+    assert_eq!(staged, Some(vec![(tree.project.join("src/a"), None)]));
+}
+
+#[test]
 fn a_revision_cannot_make_git_write() {
     let tree = repository();
     let machine = tree.machine();

@@ -9,7 +9,6 @@ use crate::programs::{Op, verbs};
 use crate::reader::Reader;
 use crate::value::Value;
 
-const MAX_FIELDS: usize = 256;
 const TEXT_FIELDS: &str =
     "body text message content comment description title subject html markdown note summary value";
 const CONTEXT_FIELDS: &str = "environment env stage context cluster namespace project account profile database db host region app target connection";
@@ -30,7 +29,7 @@ fn name_words(name: &str) -> Vec<String> {
 fn fields(call: &Call) -> Vec<(&str, String)> {
     let mut pending: Vec<(&str, &Json)> = call.input.iter().rev().map(|(key, value)| (key.as_str(), value)).collect();
     let mut found = Vec::new();
-    while let Some((key, value)) = pending.pop().filter(|_| found.len() < MAX_FIELDS) {
+    while let Some((key, value)) = pending.pop() {
         match value {
             Json::Object(inner) => pending.extend(inner.iter().rev().map(|(key, value)| (key.as_str(), value))),
             Json::Array(items) => pending.extend(items.iter().rev().map(|item| (key, item))),

@@ -289,7 +289,7 @@ pub(crate) fn discarded(
     paths: &[Target],
     staged: bool,
 ) -> Option<Vec<(PathBuf, Option<ContentId>)>> {
-    let mut changed = if staged { world.staged(repository).unwrap_or_default() } else { Vec::new() };
+    let mut changed = if staged { world.staged(repository)? } else { Vec::new() };
     let roots: Vec<&Path> =
         if paths.is_empty() { vec![&repository.root] } else { paths.iter().filter_map(Target::anchor).collect() };
     let staged_count = changed.len();

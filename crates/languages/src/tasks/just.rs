@@ -112,7 +112,6 @@ impl<'a> Justfile<'a> {
         if !plan.start(&with_arguments(name, arguments), depth) {
             return;
         }
-        plan.incomplete |= self.named(name).next().is_none();
         for task in self.named(name) {
             let bindings = self.bind(task, arguments, plan);
             let mut groups = task.dependencies.splitn(2, |word| *word == "&&");

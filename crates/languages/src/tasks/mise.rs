@@ -34,7 +34,6 @@ impl Mise {
                 }
             }
         }
-        self.plan.incomplete |= !found;
         found
     }
 

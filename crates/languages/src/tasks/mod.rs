@@ -46,7 +46,7 @@ pub struct Recipe {
     pub variables: Vec<(String, String)>,
     /// The folder that the commands run in, from the task file's folder.
     pub dir: Option<String>,
-    /// A limit was passed or a needed task is defined elsewhere, so commands may be missing.
+    /// A limit was passed, so commands may be missing.
     pub incomplete: bool,
 }
 

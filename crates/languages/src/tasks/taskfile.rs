@@ -62,7 +62,6 @@ fn call(file: &Yaml, name: &str, passed: &Yaml, outer: &Variables, plan: &mut Pl
     };
     let exact = Some(&file["tasks"][name]).filter(|task| !task.is_badvalue());
     let Some(task) = exact.or_else(|| Some(file["tasks"].as_hash()?.iter().find(matches)?.1)) else {
-        plan.incomplete = true;
         return false;
     };
     let mut variables = outer.clone();

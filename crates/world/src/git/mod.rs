@@ -110,10 +110,10 @@ impl History for Machine<'_> {
     fn staged(&self, repository: &Repository) -> Option<Vec<(PathBuf, Option<ContentId>)>> {
         let read_directly = |head| {
             let objects = Objects::of(repository);
-            self.index(repository)?.staged(&objects, objects.commit(head)?.tree)
+            self.index(repository)?.staged(&objects, Some(objects.commit(head)?.tree))
         };
         match References::of(repository).resolve("HEAD") {
-            Resolved::Missing => return None,
+            Resolved::Missing => return self.index(repository)?.staged(&Objects::of(repository), None),
             Resolved::Object(head) if let Some(staged) = read_directly(head) => return Some(staged),
             _ => {}
         }

@@ -31,6 +31,7 @@ fn a_write_is_seen_wherever_earlier_steps_may_send_it() {
         ("ln -s d/a.txt new; truncate -s 1 $(ls)", "d/a.txt"),
         ("ls | xargs rm -f; cp -a d/. link", "link"),
         ("rm -f $(ls); cp -r e link", "link"),
+        ("make && ln -sfn e link; cp a.log link", "d/f/a.log"),
         ("ln -sfn d/new link; echo text > link", "d/new"),
         ("make && ln -sf a.log victim; echo text >> victim; ln -sfn e link; touch link/victim", "d/f/victim"),
     ];
@@ -41,6 +42,12 @@ fn a_write_is_seen_wherever_earlier_steps_may_send_it() {
         !last.into_iter().any(|it| matches!(&it.kind, Kind::Write { target, .. } if target.path() == Some(&path)))
     });
     assert_eq!(cases, []);
+}
+
+#[test]
+fn a_list_may_not_have_been_replaced() {
+    let effects = tree().analyse("make && echo a.log > old.sh; rm $(cat old.sh)").effects;
+    assert!(effects.iter().any(|effect| matches!(effect.kind, Kind::Delete { target: Target::Unknown(_), .. })));
 }
 
 #[test]

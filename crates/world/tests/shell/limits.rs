@@ -108,3 +108,16 @@ fn a_description_that_cannot_be_read_is_not_skipped() {
     assert!(is_unreadable(&tree.analyse("wipe all")));
     assert!(!is_unreadable(&tree.analyse("ls")));
 }
+
+#[test]
+fn a_limit_that_is_passed_inside_a_script_or_a_task_is_reported() {
+    let slow = "for a in {1..200}; do for b in {1..125}; do :; done; done";
+    each_ends(vec![format!("python3 -c 'import subprocess; print(subprocess.getoutput(\"{slow}\"))'")]);
+
+    let tree = Tree::new();
+    let chain: String = (0..40).map(|link| format!("t{link}: t{}\n", link + 1)).collect();
+    tree.write("Makefile", &(chain + "t40:\n\trm victim\nlocal: elsewhere\n\ttrue\n"));
+    assert!(is_unreadable(&tree.analyse("make t0")));
+    assert!(deletes(&tree.analyse("make t30"), "victim"));
+    assert!(!is_unreadable(&tree.analyse("make local other")));
+}

@@ -31,7 +31,7 @@ fn goals(mut file: Makefile, words: &[&str]) -> Option<Recipe> {
     let mut plan = Plan::default();
     let found = goals.iter().filter(|goal| build(&file.rules, &mut file.variables, goal, &mut plan, 0)).count();
     plan.variables = file.variables.environment();
-    plan.incomplete |= file.variables.exhausted() || found < goals.len();
+    plan.incomplete |= file.variables.exhausted();
     (found > 0).then(|| plan.finish())
 }
 

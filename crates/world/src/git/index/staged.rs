@@ -9,11 +9,16 @@ use super::Index;
 use crate::git::objects::{FOLDER, Id, Objects, SUBMODULE, tree_entries};
 
 impl Index {
-    /// The files that `tree` has otherwise or not at all, with its contents. `None` where only git can tell.
-    pub(in crate::git) fn staged(&self, objects: &Objects, tree: Id) -> Option<Vec<(PathBuf, Option<ContentId>)>> {
+    /// The files that `tree` has otherwise or not at all, with its contents. No tree has no files. `None` where
+    /// only git can tell.
+    pub(in crate::git) fn staged(
+        &self,
+        objects: &Objects,
+        tree: Option<Id>,
+    ) -> Option<Vec<(PathBuf, Option<ContentId>)>> {
         let table = Some(&self.table).filter(|table| table.is_merged)?;
         let known_trees = table.trees()?;
-        let (mut pending, mut staged) = (vec![(&[][..], table.all(), Some(tree))], Vec::new());
+        let (mut pending, mut staged) = (vec![(&[][..], table.all(), tree)], Vec::new());
         while let Some((folder, mut positions, tree)) = pending.pop() {
             if tree.is_some() && known_trees.get(folder) == tree.as_ref() {
                 continue;
