@@ -46,7 +46,9 @@ fn language_of(name: &str, text: &str) -> Option<Option<Language>> {
 impl Reader<'_> {
     /// Gives a script's text to `work`. `None` if there is no text to be had.
     pub(crate) fn script_file<T>(&mut self, file: &Value, work: impl FnOnce(&mut Self, &str) -> T) -> Option<T> {
-        if file.text.starts_with("/dev/") || crate::shell::descriptor_named_by(&file.text).is_some() || file.text == "-"
+        if file.text.starts_with("/dev/") && !file.text.starts_with("/dev/shm/")
+            || crate::shell::descriptor_named_by(&file.text).is_some()
+            || file.text == "-"
         {
             let content = self.read(file, false);
             let text = self.code(content)?;

@@ -73,7 +73,10 @@ impl Ledger {
             .peekable();
         outward.peek()?;
         let mut told = Ledger::default();
-        told.hear(task, Heard { source: Source::Human, agent_said: None });
+        // A task can run to pages, and reading one sentence takes as long as judging many calls.
+        let sentences = task.lines().flat_map(|line| line.split_inclusive(". "));
+        let shipping = sentences.filter(|it| autogate_words::has_word(it, "push merge publish release deploy"));
+        shipping.for_each(|sentence| told.hear(sentence, Heard { source: Source::Human, agent_said: None }));
         let orders = told.grants.iter().map(|grant| &grant.request).filter(|it| {
             it.is_sure && it.verbs.iter().take(2).any(|verb| among(verb, "push merg publish releas deploy"))
         });

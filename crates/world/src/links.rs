@@ -59,7 +59,8 @@ impl Links {
                     real.push(name);
                     let bytes = real.as_os_str().as_encoded_bytes();
                     // What these lead to depends on which process looks.
-                    if *links_left == 0 || is_within(bytes, b"/proc") || is_within(bytes, b"/dev") {
+                    let is_device = is_within(bytes, b"/dev") && !is_within(bytes, b"/dev/shm");
+                    if *links_left == 0 || is_within(bytes, b"/proc") || is_device {
                         continue;
                     }
                     let link = self.targets.entry(real.clone().into()).or_insert_with(|| fs::read_link(&real).ok());

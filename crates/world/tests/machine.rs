@@ -356,3 +356,10 @@ fn a_large_folder_is_listed_without_what_git_holds() {
     left.sort();
     assert_eq!(names(&tree, left), ["src/d1/e/f1", "src/d2/e/new", "src/d3/e", "src/d4/e/link"]);
 }
+
+#[test]
+fn a_link_in_shared_memory_is_followed() {
+    let (tree, Ok(folder)) = (Tree::new(), tempfile::tempdir_in("/dev/shm")) else { return };
+    std::os::unix::fs::symlink(&tree.project, folder.path().join("link")).unwrap();
+    assert_eq!(tree.machine().real(&folder.path().join("link/file")), tree.project.join("file"));
+}
