@@ -51,9 +51,10 @@ impl Tree {
     }
 
     pub fn bash(&self, command: &str) -> io::Result<()> {
-        // The limit on file size ends a loop that feeds itself. Reading the output waits for background jobs.
-        let mut bash = Command::new("/bin/bash");
-        bash.args(["-c", &format!("ulimit -f 4; {command}")]).current_dir(&self.project);
+        // The limits on file size and time end a loop that feeds itself. Reading the output waits for background jobs.
+        let mut bash = Command::new("timeout");
+        bash.args(["-s", "KILL", "10", "/bin/bash", "-c", &format!("ulimit -f 4; {command}")])
+            .current_dir(&self.project);
         bash.env_clear().envs(self.environment.variables()).stdin(Stdio::null()).output().map(drop)
     }
 

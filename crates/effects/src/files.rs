@@ -216,15 +216,20 @@ impl Reader<'_> {
         }
     }
 
+    /// A symlink that is moved, or copied as it is, leads on from its new place.
+    pub(crate) fn carry_link(&mut self, from: &Value, to: &Value) {
+        if self.names_link(from) {
+            let (original, arrival) = (self.target(from, true), self.target(to, false));
+            self.links
+                .extend(arrival.path().zip(original.path()).map(|(link, original)| (link.into(), original.into())));
+        }
+    }
+
     /// `keeps` is for a copy or move that leaves an existing file alone.
     pub(crate) fn rename(&mut self, from: &Value, to: &Value, content: Value, keeps: bool) {
         let (source, arrival) = (self.target(from, false), self.target(to, false));
         let replaces = !keeps && (self.names_link(to) || !self.names_folder(to));
-        if self.names_link(from) {
-            let original = self.target(from, true);
-            self.links
-                .extend(arrival.path().zip(original.path()).map(|(link, original)| (link.into(), original.into())));
-        }
+        self.carry_link(from, to);
         // One move may be followed once for each possibility, and does not replace itself.
         let is_other = |parked: &Path| source.path() != Some(parked) || self.written.contains_key(parked);
         let holds_other = |path: &&Path| self.parked_file(path).is_some_and(is_other);

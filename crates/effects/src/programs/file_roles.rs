@@ -137,6 +137,11 @@ impl Reader<'_> {
                 self.write_to(link, Writing::Overwrite, content);
             } else {
                 self.copy(from, &arrival, content, keeps, *to_role == Role::MirrorTo);
+                if (call.recursive || call.arguments.has("-P -d --no-dereference"))
+                    && !call.arguments.has("-L -H --dereference")
+                {
+                    self.carry_link(from, &arrival);
+                }
             }
         }
         if *to_role == Role::MirrorTo && Endpoint::of_copy(to).is_some() {

@@ -88,6 +88,14 @@ impl Reader<'_> {
         if sinks.is_empty() {
             return run(self).merge(unopened);
         }
+        // The commands of a group find its files already made.
+        for sink in sinks.iter().filter(|_| !matches!(statement.node, Node::Simple { .. })) {
+            if let Sink::File(file, _) = sink
+                && let Some(path) = self.target(file, true).path().filter(|path| self.world.stat(path).is_none())
+            {
+                self.written.entry(path.into()).or_default();
+            }
+        }
         let mut ends = Ends::default();
         let mut output = self.capture(|reader| ends = run(reader).merge(unopened));
         // The files were opened before the statement could change folder.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::tree::{Arm, Link, Node, Statement, Word};
 use super::variables::Variables;
-use crate::effect::Kind;
+use crate::effect::{Kind, Unknown};
 use crate::reader::Reader;
 use crate::wildcard;
 
@@ -150,6 +150,10 @@ impl Reader<'_> {
             Node::Coprocess { name, body } => self.coprocess(name, body),
             Node::Subshell(body) | Node::Background(body) => {
                 self.subshell(body);
+                self.status(None)
+            }
+            Node::Garbled => {
+                self.emit(Kind::Unknown(Unknown::Dynamic));
                 self.status(None)
             }
             Node::Group(body) => self.list(body),

@@ -58,6 +58,8 @@ pub enum Node {
     Subshell(List),
     /// `command &`.
     Background(List),
+    /// Marks a list that the shell may run otherwise than it is written.
+    Garbled,
     Coprocess {
         name: String,
         body: Rc<List>,

@@ -32,6 +32,8 @@ fn a_write_is_seen_wherever_earlier_steps_may_send_it() {
         ("ls | xargs rm -f; cp -a d/. link", "link"),
         ("rm -f $(ls); cp -r e link", "link"),
         ("make && ln -sfn e link; cp a.log link", "d/f/a.log"),
+        ("cp -r link new; touch new/made", "d/f/made"),
+        ("{ :; cp -t e d/*\n} > d/c.log", "e/c.log"),
         ("ln -sfn d/new link; echo text > link", "d/new"),
         ("make && ln -sf a.log victim; echo text >> victim; ln -sfn e link; touch link/victim", "d/f/victim"),
     ];
@@ -42,6 +44,16 @@ fn a_write_is_seen_wherever_earlier_steps_may_send_it() {
         !last.into_iter().any(|it| matches!(&it.kind, Kind::Write { target, .. } if target.path() == Some(&path)))
     });
     assert_eq!(cases, []);
+}
+
+#[test]
+fn a_substitution_that_bash_may_garble_is_unknown() {
+    let is_unknown = |body: &str| {
+        let effects = tree().analyse(&format!("echo \"$({body})\"")).effects;
+        effects.iter().any(|effect| matches!(effect.kind, Kind::Unknown(_)))
+    };
+    assert!(is_unknown("cat <<END\ntext\nEND\necho a; echo b"));
+    assert!(!is_unknown("cat <<END\none; two\nEND\n"));
 }
 
 #[test]

@@ -119,7 +119,16 @@ impl Lowering<'_> {
     fn bracketed(&mut self, body: &ast::StmtSeq, span: ast::Span) -> Lowered<List> {
         if !body.stmts.is_empty() {
             self.seen.push(span.start.offset()..span.start.offset() + 2);
-            return self.list(body);
+            let mut list = self.list(body)?;
+            // Bash 5.2 prints the body and parses it again, losing the first `;` after a here-document.
+            let is_one_command =
+                matches!(&list[..], [only] if matches!(only.node, Node::Simple { .. } | Node::Pipeline(_)));
+            if !is_one_command
+                && self.text(span)?.split_once("<<").is_some_and(|(_, rest)| rest.contains(';') && rest.contains('\n'))
+            {
+                list.insert(0, super::plain(Node::Garbled));
+            }
+            return Ok(list);
         }
         // The parser also gives no commands, and no error, for a body that it could not parse or whose end it misjudged.
         let inner = self.take(span)?.get(2..).and_then(|rest| rest.strip_suffix(')'));
