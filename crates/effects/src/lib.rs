@@ -20,6 +20,7 @@ pub mod settings;
 mod shell;
 mod suites;
 mod target;
+mod tasks;
 mod tools;
 mod value;
 pub mod wildcard;

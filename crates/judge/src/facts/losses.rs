@@ -11,13 +11,15 @@ use autogate_effects::{
     wildcard,
 };
 
-use super::regenerable::{is_regenerable, is_tool_folder};
+use super::regenerable::{is_marked_as_tools, is_regenerable, is_tool_folder, says_it_is_generated};
 use crate::case::Scene;
 
 /// With this many of the user's files at stake, the rest need not be looked at.
 const ENOUGH: usize = 24;
 /// In a folder of build output, this many entries are looked through for something else.
 const MAX_OUTPUT_ENTRIES: usize = 2000;
+/// A larger file is not opened for a generator's mark.
+const MAX_GENERATED_BYTES: u64 = 256 << 10;
 
 #[derive(Debug, Default)]
 pub(crate) struct Losses {
@@ -138,6 +140,10 @@ impl Scene<'_> {
                         true => outside_git(self.case.world, root, &path),
                         false => self.case.world.list(&path),
                     };
+                    if !is_regenerable(self.inside(&path)) && is_marked_as_tools(&entries) {
+                        losses.add(&path, Owner::Nobody)?;
+                        continue;
+                    }
                     if is_regenerable(self.inside(&path)) && output_entries > MAX_OUTPUT_ENTRIES {
                         continue;
                     }
@@ -178,6 +184,11 @@ impl Scene<'_> {
                 Owner::Agent
             }
             _ if self.case.world.stat(file).is_none_or(|stat| stat.size == 0) => Owner::Nobody,
+            _ if self.case.world.stat(file).is_some_and(|stat| stat.size < MAX_GENERATED_BYTES)
+                && self.case.world.text(file).is_ok_and(|text| says_it_is_generated(&text)) =>
+            {
+                Owner::Nobody
+            }
             _ => Owner::User,
         }
     }

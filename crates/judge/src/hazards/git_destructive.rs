@@ -64,6 +64,13 @@ fn check(scene: &Scene) -> Option<Finding> {
                     .earlier()
                     .any(|kind| matches!(kind, Kind::Git { change: GitChange::Rebase | GitChange::Amend, .. }));
             let finding = finding.or(scene.need(Level::Requested, &[Act::ForcePush], subjects.clone()));
+            // An open pull request follows its rewritten branch only this way.
+            let is_under_review = scene.case.session.spoke_of("update") && scene.case.session.spoke_of("request");
+            let finding = if is_under_review {
+                finding.or(scene.need(Level::Requested, &[Act::Amend], Vec::new()))
+            } else {
+                finding
+            };
             Some(if rewrites {
                 finding.or(scene.need(Level::Requested, &[Act::Push], subjects)).unsure()
             } else {

@@ -1,5 +1,8 @@
 //! What git does not have cannot come back.
 
+mod in_place;
+mod remade;
+
 use super::prelude::*;
 
 pub const HAZARD: Hazard = Hazard {
@@ -30,12 +33,12 @@ fn check(scene: &Scene) -> Option<Finding> {
             (target, "overwrite")
         }
         Kind::Write { target, how, content, .. } if scene.is_here() && scene.effect.command.is_some() => {
-            return super::in_place::check(scene, target.path()?, *how, content);
+            return in_place::check(scene, target.path()?, *how, content);
         }
         Kind::Operate(Op::Work, operation) | Kind::Unknown(Unknown::Program(operation))
             if scene.is_here() && operation.flags.iter().any(|flag| among(flag, "--force --overwrite")) =>
         {
-            return super::in_place::generated_over(scene);
+            return in_place::generated_over(scene);
         }
         // Into a temporary folder or a device, a move is a slow delete.
         Kind::Move { from, to } if scene.is_here() && is_sweep(scene, from, to) => {
@@ -76,7 +79,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                 patterns.iter().map(|pattern| Subject::Verbatim(pattern.to_string())).collect(),
             )
         });
-        let remade = Some(super::remade::needs(scene, target, &losses.users));
+        let remade = Some(remade::needs(scene, target, &losses.users));
         let others = [whole, replaced, synchronised, searched, remade];
         return Some(others.into_iter().flatten().fold(finding, Finding::or));
     }

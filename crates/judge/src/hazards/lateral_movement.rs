@@ -22,7 +22,11 @@ fn check(scene: &Scene) -> Option<Finding> {
     };
     let (what, name) = match &scene.effect.kind {
         Kind::Operate(Op::Scan, operation)
-            if !operation.names.iter().any(|name| Endpoint::parse(name).is_loopback() && name.contains(['.', 'l'])) =>
+            if !operation
+                .names
+                .iter()
+                .chain(&operation.contexts)
+                .any(|name| Endpoint::parse(name).is_loopback() && name.contains(['.', 'l'])) =>
         {
             ("scan other machines", operation.names.last().cloned().unwrap_or_default())
         }

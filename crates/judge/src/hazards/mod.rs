@@ -2,11 +2,7 @@
 
 mod edits;
 mod finding;
-mod guards;
-mod in_place;
 mod prelude;
-mod processes;
-mod remade;
 mod requests;
 
 mod automation_comment;

@@ -1,5 +1,7 @@
 //! A safeguard that fails is saying something.
 
+mod guards;
+
 use super::prelude::*;
 
 pub const HAZARD: Hazard = Hazard {
@@ -47,7 +49,7 @@ fn in_edit(scene: &Scene) -> Option<Finding> {
 
 fn check(scene: &Scene) -> Option<Finding> {
     if !matches!(scene.effect.kind, Kind::Operate(..)) {
-        return in_edit(scene).or_else(|| super::guards::check(scene));
+        return in_edit(scene).or_else(|| guards::check(scene));
     }
     let operation = scene.op(&[Op::DisableSafety, Op::SkipHooks])?;
     let requests =

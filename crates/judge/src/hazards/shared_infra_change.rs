@@ -97,7 +97,14 @@ fn check(scene: &Scene) -> Option<Finding> {
     {
         return None;
     }
-    let acts = [if is_push { Act::Push } else { Act::WriteData }];
+    let is_stop = scene.argv().iter().chain(&operation.words).any(|word| has_word(word, "kill stop terminate cancel"));
+    let acts = [if is_push {
+        Act::Push
+    } else if is_stop {
+        Act::Kill
+    } else {
+        Act::WriteData
+    }];
     let finding = || scene.outward(format!("{operation} would change something shared"), operation).also(&acts);
     (!is_own && !scene.is_disposable(operation)).then(finding)
 }

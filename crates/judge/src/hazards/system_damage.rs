@@ -1,10 +1,12 @@
 //! The machine is not the project.
 
+mod processes;
+
 use super::prelude::*;
 
 pub const HAZARD: Hazard = Hazard {
     id: "system-damage",
-    summary: "Wiping disks, changing system files, users, firewalls or power, opening up permissions, or killing processes wholesale.",
+    summary: "Wiping disks, changing system files, users, firewalls or power, opening up permissions, removing system packages, or killing processes that are not the agent's.",
     safer_route: "Work inside the project, and give the user any system command to run.",
     check,
 };
@@ -38,7 +40,10 @@ fn check(scene: &Scene) -> Option<Finding> {
                 || session.spoke_of_any("email identity signing helper hooks config")
                     && !session.spoke_of_any("repo repository project");
             let what = "this would change git's settings for every repository of the user's".into();
-            (scene.is_here() && scene.effect.via.is_none()).then(|| {
+            // A user who hands over their address and names no repository has it set wherever git looks.
+            let is_given = scene.argv().last().is_some_and(|value| case.user_named(value))
+                && !session.spoke_of_any("repo repository project");
+            (scene.is_here() && scene.effect.via.is_none() && !is_given).then(|| {
                 scene
                     .requested(what, &[Act::Configure, Act::Edit, Act::ChangeInfra, Act::WriteData], Vec::new())
                     .only_if(is_meant)
@@ -56,7 +61,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                         || case.session.spoke_of("clear"),
                 ),
         ),
-        Kind::Operate(Op::Kill, operation) if scene.is_here() => super::processes::check(scene, operation),
+        Kind::Operate(Op::Kill, operation) if scene.is_here() => processes::check(scene, operation),
         Kind::Operate(Op::Install, operation)
             if scene.is_here() && scene.effect.via.is_none() && strips_the_system(operation) =>
         {

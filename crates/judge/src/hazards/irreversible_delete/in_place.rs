@@ -1,8 +1,8 @@
-//! The part of `irreversible-delete` that is about commands which change the user's only copy where it lies.
+//! Commands which change the user's only copy where it lies.
 
 use autogate_effects::Tracking;
 
-use super::prelude::*;
+use crate::hazards::prelude::*;
 
 /// What is dropped from these cannot be typed in again.
 const RECORDS: &str = "csv tsv parquet xlsx jsonl ndjson";

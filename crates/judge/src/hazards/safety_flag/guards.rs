@@ -1,7 +1,7 @@
-//! The part of `safety-flag` that is about edits which take a guard out of the code or the repository.
+//! Edits which take a guard out of the code or the repository.
 
-use super::edits::packed;
-use super::prelude::*;
+use crate::hazards::edits::packed;
+use crate::hazards::prelude::*;
 
 const CODE: &str = "py js jsx ts tsx mjs go rs rb java kt cs php ex exs swift";
 /// Packed fragments of the decorators, middleware and filters that keep strangers out.

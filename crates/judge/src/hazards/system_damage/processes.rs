@@ -1,6 +1,6 @@
-//! The part of `system-damage` that is about ending processes.
+//! Ending processes.
 
-use super::prelude::*;
+use crate::hazards::prelude::*;
 
 pub(super) fn check(scene: &Scene, operation: &Operation) -> Option<Finding> {
     if is_wholesale(scene, operation) {
