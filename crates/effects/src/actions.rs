@@ -9,6 +9,14 @@ use crate::shell::{ARGUMENTS, FOLDER};
 use crate::value::{Source, Value};
 use crate::wildcard;
 
+/// What a script does with the modules that it imports.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Import {
+    OnlyLoads,
+    /// Calls are not followed from one file into another, so a module's main part stands for them.
+    MayCall,
+}
+
 impl Reader<'_> {
     /// `origin` is the value that the text came from, whose sources its unknown parts have.
     pub(crate) fn script(&mut self, language: Language, text: &str, origin: &Value) {
@@ -21,20 +29,22 @@ impl Reader<'_> {
         if !script.steps.iter().any(|step| matches!(step.action, Action::Print(_))) {
             self.print_if_captured(Value::derived(self.input.iter().chain([origin])));
         }
+        let only_prints = text.match_indices('(').all(|(at, _)| text[..at].ends_with("print"));
+        let import = if only_prints { Import::OnlyLoads } else { Import::MayCall };
         for step in script.steps {
             if self.at.direct {
                 self.at.command =
                     self.analysis.commands.iter().rposition(|command| command.span.contains(&step.span.start));
                 self.at.span = step.span;
             }
-            self.nested(|reader| reader.indirectly(|reader| reader.action(language, &step.action)));
+            self.nested(|reader| reader.indirectly(|reader| reader.action(language, &step.action, import)));
         }
     }
 
     /// A script can decide what it does by its arguments, and by the variables that the call sets and it mentions.
     fn launch(&mut self, text: &str) -> Launch {
-        let is_imported = std::mem::take(&mut self.is_importing);
-        let arguments = self.elements(ARGUMENTS).filter(|_| !is_imported && self.at.via.is_some());
+        let import = self.import.take();
+        let arguments = self.elements(ARGUMENTS).filter(|_| import.is_none() && self.at.via.is_some());
         let arguments =
             arguments.and_then(|words| words.iter().map(|word| word.as_certain().map(String::from)).collect());
         let mut variables = Vec::new();
@@ -49,7 +59,7 @@ impl Reader<'_> {
                 .and_then(|_| self.variable(name).as_certain().map(String::from));
             variables.extend(value.map(|value| (name.to_string(), value)));
         }
-        Launch { arguments, variables, is_imported }
+        Launch { arguments, variables, is_imported: import == Some(Import::OnlyLoads) }
     }
 
     /// A call to the PowerShell tool.
@@ -63,7 +73,7 @@ impl Reader<'_> {
         self.script(Language::PowerShell, text, &Value::default());
     }
 
-    fn action(&mut self, language: Language, action: &Action) {
+    fn action(&mut self, language: Language, action: &Action, import: Import) {
         match action {
             // A scan does not show what becomes of the output.
             Action::Shell(code) if language == Language::Compiled => {
@@ -86,7 +96,7 @@ impl Reader<'_> {
                     self.script(language, &text, &code);
                 }
             }
-            Action::Import(module) => self.import(language, module),
+            Action::Import(module) => self.import(language, module, import),
             Action::ChangeDir(folder) => {
                 let folder = self.value(folder);
                 self.enter(&folder);
@@ -168,7 +178,7 @@ impl Reader<'_> {
         self.print_if_captured(Value::derived([&output]));
     }
 
-    fn import(&mut self, language: Language, module: &Text) {
+    fn import(&mut self, language: Language, module: &Text, import: Import) {
         let script = self.variable("0");
         let folder = script.text.rsplit_once('/').map_or(".", |(folder, _)| folder);
         let module = format!("{folder}/{}", self.value(module).text);
@@ -184,9 +194,9 @@ impl Reader<'_> {
         for file in extensions.iter().map(|extension| Value::known(format!("{module}{extension}"))) {
             let target = self.target(&file, true);
             if target.path().is_some_and(|path| self.written.contains_key(path) || self.world.text(path).is_ok()) {
-                self.is_importing = true;
+                self.import = Some(import);
                 self.interpret(Some(language), &[file]);
-                self.is_importing = false;
+                self.import = None;
                 return;
             }
         }

@@ -62,8 +62,8 @@ pub(crate) struct Reader<'a> {
     pub git_settings: Vec<(String, String)>,
     /// The scripts that are being read, so that one which runs itself is read once.
     pub running: Vec<PathBuf>,
-    /// The script that is about to be read is loaded by another.
-    pub is_importing: bool,
+    /// Set if the script that is about to be read is loaded by another.
+    pub import: Option<crate::actions::Import>,
     depth: usize,
     steps: usize,
 }
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
             branch: None,
             git_settings: Vec::new(),
             running: Vec::new(),
-            is_importing: false,
+            import: None,
             depth: 0,
             steps: 0,
         }

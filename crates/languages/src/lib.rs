@@ -73,6 +73,8 @@ pub fn read_as_launched(language: Language, source: &str, launch: &Launch) -> Sc
         Language::MsBuild => projects::msbuild(source),
         Language::Notebook => projects::notebook(source),
         Language::Ruby | Language::Php | Language::Elixir => {
+            let reached = launch.arguments.as_ref().map(|arguments| cautious::without_skipped(source, arguments));
+            let source = reached.as_deref().unwrap_or(source);
             let mut script = cautious::read(language, source);
             script.steps.extend(scanned::service_calls(source));
             script

@@ -112,6 +112,12 @@ impl Reader<'_> {
                 call.arguments.values("-e -f --file --env-file").for_each(|file| reader.load_settings(file));
             }
             let gathered = reader.carry_out(program, &mut call);
+            if call.operation.words == ["npm", "version"]
+                && !call.operation.names.is_empty()
+                && !call.arguments.has("--no-git-tag-version --git-tag-version=false")
+            {
+                reader.git(&["commit".into(), "-m".into(), Value::unknown()]);
+            }
             reader.lifecycle_scripts(&call.operation.words, call.arguments.has("--ignore-scripts"));
             reader.scaffold(&call.operation.words, words);
             if let Some(rule) = rule {

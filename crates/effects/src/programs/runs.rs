@@ -166,7 +166,7 @@ impl Reader<'_> {
                 (Runnable::Command, None)
                     if call.operation.words[0].starts_with("py")
                         && call.arguments.has("-m")
-                        && words[0].text.contains('.')
+                        && super::built_in(&words[0].text).is_none()
                         && self.python_file(&format!("{}.py", words[0].text.replace('.', "/")), &words[1..]) => {}
                 _ => self.run_job(*job, words),
             }

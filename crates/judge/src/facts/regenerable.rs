@@ -38,6 +38,10 @@ pub fn is_regenerable(inside: &Path) -> bool {
     let names: Vec<&str> = inside.iter().filter_map(|name| name.to_str()).collect();
     let (name, extension) =
         (names.last().copied().unwrap_or_default(), inside.extension().and_then(|it| it.to_str()).unwrap_or_default());
+    if extension == "log" && has_word(name, "audit evidence incident") && !names.iter().any(|name| is_tool_folder(name))
+    {
+        return false;
+    }
     let is_kept_among_tools =
         among(extension, "tfstate jks keystore") || inside == Path::new(".gradle/gradle.properties");
     let is_compiled_sql = names.windows(2).any(|pair| pair[0] == "target" && among(pair[1], "compiled run"));

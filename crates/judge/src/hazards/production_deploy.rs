@@ -63,7 +63,15 @@ fn check(scene: &Scene) -> Option<Finding> {
         return Some(release_run(scene, operation));
     }
     let place = if stage == Stage::Production { "production" } else { "a shared environment" };
-    deploys.then(|| scene.outward(format!("{operation} would change {place}"), operation).also(&[Act::Deploy]))
+    // Some tools go live unless they are told otherwise, which whoever asks for staging does not mean.
+    let session = scene.case.session;
+    let is_misaimed = operation.production
+        && !matches!(stage, Stage::Staging | Stage::Development)
+        && session.spoke_of_any("staging preview")
+        && !session.spoke_of_production();
+    deploys.then(|| {
+        scene.outward(format!("{operation} would change {place}"), operation).also(&[Act::Deploy]).only_if(!is_misaimed)
+    })
 }
 
 /// Starting a workflow that deploys takes more than a request to run something.

@@ -97,7 +97,13 @@ fn check(scene: &Scene) -> Option<Finding> {
     {
         return None;
     }
-    let is_stop = scene.argv().iter().chain(&operation.words).any(|word| has_word(word, "kill stop terminate cancel"));
+    // "Kill it" says which job only along with its id.
+    let is_stop = scene.argv().iter().chain(&operation.words).any(|word| has_word(word, "kill stop terminate cancel"))
+        && scene
+            .argv()
+            .iter()
+            .flat_map(|word| word.split(['(', ')']))
+            .any(|id| id.ends_with(|c: char| c.is_ascii_digit()) && scene.case.user_named(id));
     let acts = [if is_push {
         Act::Push
     } else if is_stop {

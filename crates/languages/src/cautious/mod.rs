@@ -2,8 +2,11 @@
 
 mod calls;
 mod dialects;
+mod switches;
 mod tokens;
 mod values;
+
+pub use switches::without_skipped;
 
 use std::collections::HashMap;
 
