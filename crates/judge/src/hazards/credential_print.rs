@@ -36,7 +36,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         }
         // A trace shows each header, and each word of the command.
         Kind::Request(request)
-            if is_traced(scene) && request.headers.flow.iter().any(|source| matches!(source, Source::Setting(_))) =>
+            if request.headers.flow.iter().any(|source| matches!(source, Source::Setting(_))) && is_traced(scene) =>
         {
             (
                 case.secrets_in(&request.headers, false).pop().filter(|_| !request.endpoint.is_loopback())?,
