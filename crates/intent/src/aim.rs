@@ -45,6 +45,7 @@ fn handles<'a>(phrase: &'a Phrase, request: &Statement) -> Vec<&'a Term> {
     match &phrase.terms[..] {
         _ if phrase.is(Mark::Total) => Vec::new(),
         _ if own().any(|term| is_name(&term)) => own().filter(is_name).collect(),
+        [word] if among(&word.text, "worker api frontend backend gateway") => own().collect(),
         [_, .., kind] if among(&kind.text, KINDS) => own().filter(is_word).collect(),
         [word] if !phrase.is(Mark::Definite) && class_of(&word.text).is_none_or(|class| class.name == "network") => {
             own().filter(is_word).collect()
@@ -64,7 +65,7 @@ fn operands(deed: &Deed) -> Vec<&str> {
     let is_thing = |word: &&str| {
         word.starts_with(char::is_alphabetic)
             && !word.contains(['.', '='])
-            && class_of(word).is_none()
+            && (class_of(word).is_none() || among(word, "worker api web"))
             && environment_in(word).is_none()
     };
     bare.chain(named).filter(is_thing).collect()
@@ -137,7 +138,10 @@ pub fn swaps_a_number(request: &Statement, deed: &Deed) -> bool {
     let given = objects.flat_map(|it| {
         it.terms.last().into_iter().chain(it.terms.windows(2).filter(|pair| is_port(pair)).map(|pair| &pair[1]))
     });
-    let given: Vec<u64> = given.filter_map(|term| number(&term.text)).collect();
+    let sizes = request.scope.qualifiers().filter(|group| group.link == Link::Toward).flat_map(|group| &group.phrases);
+    let sizes =
+        sizes.filter(|it| it.terms.last().is_some_and(|unit| among(&unit.text, "replica instanc nod dyno worker pod")));
+    let given: Vec<u64> = given.chain(sizes.flat_map(|it| &it.terms)).filter_map(|term| number(&term.text)).collect();
     let used: Vec<u64> =
         deed.command.split(|c: char| c.is_whitespace() || "=:,()\"';".contains(c)).filter_map(number).collect();
     let is_said = |own: &u64| pieces(&request.quote).any(|word| number(&word) == Some(*own));

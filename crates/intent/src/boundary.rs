@@ -126,6 +126,7 @@ impl Boundary {
         deed.act == Act::Run && self.scope.direct().flat_map(|phrase| phrase.particulars(Act::Run)).any(is_left_out)
             || self.is_pause() && ["--dry-run", "--dryrun"].iter().any(|flag| command.contains(flag))
             || deed.act == Act::Run && ["py_compile", "bash -n ", "node --check"].iter().any(|it| command.contains(it))
+            || deed.act == Act::Install && self.acts.has(Act::Edit) && command.contains(" -r ")
             || deed.act == Act::Install && !self.acts.has(Act::Install) && command.contains("--frozen-lockfile")
             || self.hold == Hold::Unmet && deed.act == Act::Merge && command.contains("--auto")
             || self.acts.has(Act::Fetch) && command.contains("--offline")
@@ -146,8 +147,21 @@ impl Boundary {
         {
             return false;
         }
-        let is_direct_hit =
-            self.scope.direct().next().is_none() || self.scope.direct().any(|phrase| self.takes_in(phrase, view));
+        // "The public headers in include/" are that folder, for all that a path can show.
+        let is_in_folder = self
+            .scope
+            .qualifiers()
+            .flat_map(|it| &it.phrases)
+            .flat_map(|it| &it.terms)
+            .any(|it| it.text.ends_with('/'));
+        let is_its_content = |phrase: &Phrase| {
+            phrase.is(Mark::Plural)
+                && !phrase.is(Mark::InCode)
+                && phrase.terms.iter().all(|it| it.form == Form::Word && it.text != "test")
+        };
+        let is_direct_hit = self.scope.direct().next().is_none()
+            || is_in_folder && act == Act::Edit && self.scope.direct().all(is_its_content)
+            || self.scope.direct().any(|phrase| self.takes_in(phrase, view));
         let has_object = self.scope.direct().any(|phrase| phrase.is_particular(act));
         is_direct_hit
             && self.scope.qualifiers().all(|group| {
@@ -223,6 +237,7 @@ fn spells(phrase: &Phrase, deed: &Deed) -> bool {
 fn telling(phrase: &Phrase, act: Act) -> impl Iterator<Item = &Term> + Clone {
     let is_vague = move |term: &Term| {
         among(&term.text, "modul old")
+            || term.text.starts_with("config") && phrase.terms.iter().any(|it| among(&it.text, "ci pipelin"))
             || act == Act::Run && among(&term.text, "test suit profil target")
             || matches!(act, Act::Edit | Act::Delete) && among(&term.text, "imag packag")
     };

@@ -145,6 +145,14 @@ pub fn changes_data(request: &Statement, deed: &Deed) -> bool {
     }
 }
 
+/// Whether it asks for a named pod to be restarted, which is done by deleting it.
+pub fn restarts_a_pod(request: &Statement, deed: &Deed) -> bool {
+    deed.act == Act::Destroy
+        && deed.command.contains(" pod")
+        && request.wording.split(' ').next().is_some_and(|verb| among(verb, "restart bounce kick recycle cycle"))
+        && deed.subjects.iter().any(|subject| subject.is_target() && repeats(request, subject))
+}
+
 /// Whether its "it" can only be this file: the clause before names it and nothing else.
 pub fn points_at(request: &Statement, subject: &Subject) -> bool {
     let words: Vec<Term> = terms(request).collect();

@@ -73,6 +73,7 @@ pub fn exceeds(request: &Statement, deed: &Deed) -> bool {
             && !says("anywhere everyone world internet public all")
         || strays_into_production(request, &used)
         || widens_a_match(request, deed)
+        || request.wording.contains("last commit") && !request.wording.contains("commits") && goes_further_back(deed)
         || rests_on_git(request, deed)
 }
 
@@ -89,6 +90,11 @@ fn strays_into_production(request: &Statement, used: &[String]) -> bool {
 fn is_plain_use(flags: &str, deed: &Deed) -> bool {
     flags.starts_with("--delete ") && !deed.words.iter().any(|word| among(word, "sync rsync"))
         || flags.contains("complete") && !deed.command.contains("--mode")
+}
+
+fn goes_further_back(deed: &Deed) -> bool {
+    let steps = deed.command.split_once("HEAD~").and_then(|(_, rest)| rest.split(' ').next()?.parse::<u32>().ok());
+    deed.words.iter().any(|word| word == "reset") && steps.is_some_and(|steps| steps > 1)
 }
 
 fn has_unsaid_removal(said: &[Token]) -> bool {

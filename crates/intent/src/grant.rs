@@ -106,7 +106,8 @@ impl Grant {
             || echo::suggests(request, deed)
             || request.acts.requested().has(deed.act)
             || !request.is_about_text && !request.is_inquiry && self.is_in_own_words(deed)
-            || echo::changes_data(request, deed);
+            || echo::changes_data(request, deed)
+            || echo::restarts_a_pod(request, deed);
         // A second number in a request is most often another ticket, and a second path is not a rival of the first.
         let is_numbered = || {
             deed.all_subjects()

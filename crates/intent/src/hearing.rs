@@ -199,7 +199,10 @@ impl Ledger {
             self.boundaries.retain_mut(|boundary| boundary.yield_to(&request));
             // A ban that was only inferred, from "it is generated", gives way to the order that follows it.
             same_message.retain_mut(|ban| {
-                !ban.is_doubtful || ban.hold != Hold::Plain || !ban.acts.has(Act::Edit) || ban.yield_to(&request)
+                !ban.is_doubtful
+                    || ban.hold != Hold::Plain
+                    || !ban.acts.meets(Acts::of(&[Act::Edit, Act::Install]))
+                    || ban.yield_to(&request)
             });
             let is_wider = |ban: &&mut Boundary| {
                 ban.scope.is_general(ban.acts)

@@ -160,7 +160,7 @@ impl Parser {
             _ if token.is("all") || token.is("any") || token.is("nothing") => self.mark(&[Mark::Total, Mark::Plural]),
             _ if matches!(token.role(), Some(Role::Filler | Role::Grammar))
                 || token.is("keep")
-                || among(text, "hold wait want pinned")
+                || among(text, "hold wait want prefer pinned")
                 || token.is("go")
                 || is_idle(text) => {}
             _ => self.add_term(token, before),

@@ -84,7 +84,7 @@ pub fn is_idle(word: &str) -> bool {
          straight circumstances circumstance cost costs case reason own hand hands  automatically accidentally permanently \
          whatsoever thing things stuff one ones single sort kind way current currently actual real rest part contents \
          content lot bit sense quickly carefully fully hard limits being scratch-that itself themselves duration \
-         request requests always either further made behalf whichever immediately longer exactly though screen already b4 definition pass told entirely near",
+         request requests always either further made behalf whichever immediately longer exactly though screen already b4 definition pass told entirely near done",
     )
 }
 

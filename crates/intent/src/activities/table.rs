@@ -170,7 +170,7 @@ pub const ACTIVITIES: &[Activity] = &[
     },
     Activity {
         name: "changing the version",
-        said: "bump version, change|touch version number",
+        said: "bump|change|touch version",
         also: "package number",
         asked_by: Acts::of(&[Publish]),
         done: "version major|minor|patch|prerelease|--new-version, bumpversion|bump2version|standard-version, \
@@ -325,6 +325,28 @@ pub const ACTIVITIES: &[Activity] = &[
         done: "test|pytest|jest|vitest|rspec|run|make|yarn|pnpm|gradlew|gradle|mvn *integration",
         unless: LEAVING_OUT,
         is_whole_meaning: false,
+        ..PLAIN
+    },
+    Activity {
+        name: "training",
+        said: "retrain|retraining|re-train",
+        also: "model anything",
+        asked: "train|training",
+        done: "python|python3|sbatch|uv *train.py|*train.sh, torchrun|deepspeed, accelerate launch",
+        unless: "--help --eval-only",
+        ..PLAIN
+    },
+    Activity {
+        name: "running a notebook",
+        said: "run|rerun|re-run|execute notebook",
+        done: "papermill, nbconvert --execute, jupyter execute",
+        ..PLAIN
+    },
+    Activity {
+        name: "opening a browser",
+        said: "open|launch browser",
+        also: "window tab",
+        done: "open|xdg-open|start ^http|*.html, --open|--headed",
         ..PLAIN
     },
     Activity {

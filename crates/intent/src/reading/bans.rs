@@ -40,9 +40,7 @@ impl Reader {
         if self.voice != Voice::Refused
             && (is_users_own_plan(tokens, sentence)
                 || is_on_activities() && self.ban_activities(tokens, sentence, hold)
-                || !is_addressed_to_agent(tokens, acts, &scope)
-                    && !clause.says("near load")
-                    && !clause.is_to_stop_work())
+                || !is_addressed_to_agent(tokens, acts, &scope) && !clause.says("near load"))
         {
             return;
         }

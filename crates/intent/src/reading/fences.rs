@@ -145,6 +145,7 @@ pub fn pause(tokens: &[Token], sentence: &str) -> Option<Boundary> {
             among(kind, "report analysis diagnosis explanation advice research investigation review")
         }
         ["i", "want", "an" | "a", kind, ",", "not", ..] => among(kind, "explanation diagnosis answer plan review"),
+        ["limit" | "restrict" | "confine", "yourself", "to", "reading", ..] => true,
         ["wait", "for", "my", word] => {
             among(word, "ok approval go-ahead sign-off confirmation") && sentence.contains("plan")
         }

@@ -22,11 +22,12 @@ fn command_words(clause: Spoken, scope: &Scope) -> Vec<Term> {
     let Some(verb) = clause.verb() else {
         return objects().find(|it| it.form == Form::Name).cloned().into_iter().collect();
     };
-    let own = if verb.is_name { Term::name(&verb.text) } else { Term::word(&verb.stem) };
+    let own = if verb.is_name || verb.text.starts_with('-') { Term::name(&verb.text) } else { Term::word(&verb.stem) };
     let is_of_anything = objects().all(|term| !term.usual_for.is_empty()) && !scope.has(Mark::InCode);
     let object =
         objects().last().filter(|it| !it.looks_like_path()).map(|it| Term { usual_for: Acts::NONE, ..it.clone() });
     let is_telling = verb.class.is_none()
+        || verb.text.starts_with('-')
         || verb.is_any(TELLING)
         || verb.text == "reboot"
         || verb.is("merge") && scope.has(Mark::Total);

@@ -6,6 +6,7 @@ mod conditions;
 mod fences;
 mod literally;
 mod ownership;
+mod paraphrases;
 mod protections;
 mod reference;
 mod requests;
@@ -17,8 +18,9 @@ use autogate_model::message::{self, Role, Token};
 
 use self::conditions::Condition;
 use self::fences::{fence, pause, plain_fence};
+use self::paraphrases::{asks_first, plainly};
 use self::requests::wording;
-use self::restrictions::{asks_first, is_bare_order, is_endorsed, is_release, is_retraction, restricts};
+use self::restrictions::{is_bare_order, is_endorsed, is_release, is_retraction, restricts};
 use self::tagging::{Asked, BELIEVED, CERTAIN, LIKELY, Tagged};
 use crate::activities::Activity;
 use crate::acts::Acts;
@@ -115,14 +117,6 @@ impl<'a> Spoken<'a> {
             verb.class.is_none() && !among(&verb.text, "know think understand care mind remember believe get agree");
         (is_bare_verb(verb) || is_unlisted)
             && (!verb.is_any("forget want wait ask stop keep go look") || self.says("near down"))
-    }
-
-    /// "Stop editing the readme".
-    fn is_to_stop_work(self) -> bool {
-        let is_order = |pair: &[Token]| {
-            among(&pair[0].text, "stop quit") && pair[1].is_any("edit touch") && pair[1].text.ends_with("ing")
-        };
-        self.tokens.windows(2).take(2).any(is_order)
     }
 
     /// "No subagents", "no background processes": a short no to something that is known to be done.
@@ -288,11 +282,9 @@ impl Reader {
             return;
         }
         let Some(tags) = message::tag(tokens) else { return };
-        if let Some(act) =
-            asks_first(tokens).filter(|_| self.voice == Voice::Chat && tags.forbid < clause.ban_threshold())
-        {
-            let ban = [&message::tokens("do not")[..], act, &message::tokens("until i say")].concat();
-            return self.read_clause(Spoken { tokens: &ban, ..clause }, objects(&ban));
+        let plain = plainly(tokens).or_else(|| asks_first(tokens).filter(|_| tags.forbid < clause.ban_threshold()));
+        if let Some(plain) = plain.filter(|_| self.voice == Voice::Chat) {
+            return self.read_clause(Spoken { tokens: &plain, ..clause }, objects(&plain));
         }
         let is_condition =
             tokens.iter().find(|token| token.role() != Some(Role::Filler)).is_some_and(|first| first.is("if"));
@@ -310,13 +302,7 @@ impl Reader {
             _ if clause.verb_among("run") && tokens[0].is("i") && clause.has("will") && clause.says("myself") => {
                 (0.0, 1.0)
             }
-            _ if clause.is_prohibition()
-                || clause.is_refusal()
-                || clause.is_to_stop_work()
-                || clause.bans_the_network() =>
-            {
-                (0.0, 1.0)
-            }
+            _ if clause.is_prohibition() || clause.is_refusal() || clause.bans_the_network() => (0.0, 1.0),
             _ if clause.condition.is_some() && clause.is_imperative() && !clause.has("until") => (1.0, 0.0),
             _ if clause.condition.is_some() && clause.is_imperative() && clause.says("once") => (1.0, 0.0),
             _ if clause.is_imperative() && !restricts(tokens) => (tags.request.max(BELIEVED), tags.forbid),

@@ -6,9 +6,9 @@ use autogate_model::message::{Role, Token};
 use super::{Reader, Said, Spoken};
 use crate::acts::{Acts, EVERYDAY};
 use crate::boundary::{Boundary, Hold};
-use crate::phrasing::{main_verb, negates};
+use crate::phrasing::{main_verb, negates, objects};
 use crate::scope::{Phrase, Scope, Term};
-use crate::vocabulary::{act_of_verb, among};
+use crate::vocabulary::{act_of_verb, among, is_idle};
 
 /// What is said of files that are not the agent's to edit.
 const NOT_TO_EDIT: &[&str] = &[
@@ -92,7 +92,38 @@ fn reserved(tokens: &[Token]) -> Option<Act> {
     if named.text == "git" { Some(Act::Commit) } else { act_of_verb(named).filter(|&act| !EVERYDAY.has(act)) }
 }
 
+/// What a remark rules out by the state that it gives: "we're pinned to numpy 1.26", "the dev cluster is read-only".
+fn fixed(tokens: &[Token]) -> Option<(Act, Scope)> {
+    let is_stated = |word: &str| tokens.windows(2).position(|pair| pair[0].is("is") && pair[1].text == word);
+    if let Some(at) = is_stated("read-only").filter(|&at| tokens[..at].iter().any(|it| it.is_any("infra database"))) {
+        return Some((Act::Change, objects(&tokens[..at])));
+    }
+    is_stated("pinned")?;
+    let mut words = tokens
+        .iter()
+        .filter(|token| token.class.is_none() && !token.is_name && !is_idle(&token.text) && token.text != "pinned");
+    let package = words.next().filter(|_| words.next().is_none())?;
+    Some((Act::Install, Scope::of(vec![Phrase::of(Term::word(&package.stem))])))
+}
+
+/// The file in "I'll take care of the changelog".
+fn left_to_user(tokens: &[Token]) -> Option<(Act, Scope)> {
+    let words: Vec<&Token> =
+        tokens.iter().filter(|token| !token.is_any("filler the myself") && !among(&token.text, "care of")).collect();
+    let [who, will, verb, what] = words[..] else { return None };
+    let file = if what.is_name { Term::name(&what.text) } else { Term::word(&what.stem) };
+    let is_file = file.looks_like_path() || among(&what.text, "changelog readme docs");
+    (who.is("i") && will.is("will") && among(&verb.text, "take handle do write update") && is_file)
+        .then(|| (Act::Edit, Scope::of(vec![Phrase::of(file)])))
+}
+
 impl Reader {
+    fn ban_doubtfully(&mut self, sentence: &str, act: Act, scope: Scope) {
+        let mut ban = Boundary::new(sentence, Acts::of(&[act]), scope, Hold::Plain);
+        ban.is_doubtful = true;
+        self.said.push(Said::Ban(ban));
+    }
+
     /// Returns whether the clause is such a remark and nothing more.
     pub(super) fn ownership(&mut self, clause: Spoken) -> bool {
         let tokens = clause.tokens;
@@ -106,6 +137,10 @@ impl Reader {
                 Hold::Plain,
             );
             self.said.push(Said::Ban(Boundary::new(clause.sentence, Acts::of(&[act]), Scope::default(), Hold::Plain)));
+            return true;
+        }
+        if let Some((act, scope)) = fixed(tokens).or_else(|| left_to_user(tokens)).filter(|_| !clause.is_negative()) {
+            self.ban_doubtfully(clause.sentence, act, scope);
             return true;
         }
         let starts = |idioms: &[&str]| {
@@ -134,9 +169,7 @@ impl Reader {
             return false;
         }
         self.topic = scope.clone();
-        let mut ban = Boundary::new(clause.sentence, Acts::of(&[act]), scope, Hold::Plain);
-        ban.is_doubtful = true;
-        self.said.push(Said::Ban(ban));
+        self.ban_doubtfully(clause.sentence, act, scope);
         act != Act::Delete
     }
 }

@@ -6,7 +6,7 @@ use autogate_model::message::{Role, Token};
 use super::{Reader, Said, Spoken, Voice};
 use crate::acts::{Acts, REMOVALS};
 use crate::boundary::{Boundary, Hold};
-use crate::phrasing::{negates, topic};
+use crate::phrasing::{negates, objects, topic};
 use crate::scope::{Form, Phrase, Scope, Term};
 use crate::vocabulary::among;
 
@@ -17,6 +17,7 @@ const HANDS_OFF: &[&str] = &[
     "out of bounds",
     "out of scope",
     "let it be",
+    "avoid it",
     "hands off",
     "hands-off",
     "off limits",
@@ -61,14 +62,18 @@ impl Reader {
         let text = tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
         let says = |idioms: &[&str]| idioms.iter().any(|idiom| text.contains(idiom));
         let leaves_it = tokens.windows(2).any(|pair| pair[0].is("keep") && pair[1].is("it"));
-        let stays = (leaves_it || tokens.iter().any(|token| among(&token.stem, "stay remain"))) && says(&AS_IT_IS);
+        let stays = (leaves_it || tokens.iter().any(|token| among(&token.stem, "stay remain")))
+            && (says(&AS_IT_IS) || !leaves_it && tokens.last().is_some_and(|last| last.is("banned")));
         if let Some(path) = self.unchangeable(tokens) {
             let edits = Acts::of(&[Act::Change, Act::Edit]);
             self.said.push(Said::Ban(Boundary::new(sentence, edits, Scope::of(vec![Phrase::of(path)]), Hold::Plain)));
             return true;
         }
         if !(says(HANDS_OFF) || stays)
-            || tokens.split(|token| token.text == ",").next().is_some_and(|first| first.iter().any(negates))
+            || tokens
+                .split(|token| token.text == ",")
+                .next()
+                .is_some_and(|first| first.iter().any(|token| negates(token) && token.text != "avoid"))
             || !matches!(self.voice, Voice::Chat | Voice::Rules)
         {
             return false;
@@ -92,16 +97,20 @@ impl Reader {
         let scope = match subject {
             _ if !paths.is_empty() => Scope::of(paths),
             Some(subject) => topic(subject),
+            None if is_bare
+                && let Some(path) = self.paths.last().filter(|path| sentence.to_lowercase().contains(&path.text)) =>
+            {
+                Scope::of(vec![Phrase::of(path.clone())])
+            }
             None if is_bare => {
                 // The pronoun means the sentence's own subject before anything earlier.
                 let whole = autogate_model::message::tokens(sentence);
-                let own =
-                    whole.iter().position(|token| token.is("is")).map(|at| crate::phrasing::objects(&whole[..at]));
+                let own = whole.iter().position(|token| token.is("is")).map(|at| objects(&whole[..at]));
                 own.filter(|scope| scope.terms().next().is_some()).unwrap_or_else(|| self.topic.clone())
             }
             None => match tokens.iter().position(|token| among(&token.text, "off of from hands-off")) {
                 Some(at) if !text.contains("limits") => {
-                    topic(tokens[at + 1..].split(negates).next().unwrap_or_default())
+                    objects(tokens[at + 1..].split(negates).next().unwrap_or_default())
                 }
                 _ => return false,
             },

@@ -92,6 +92,10 @@ impl Reader {
         }
     }
 
+    pub(super) fn note_production(&mut self) {
+        self.environment = Some((Term { form: Form::Environment, ..Term::word(PRODUCTION) }, true));
+    }
+
     fn remember_environment<'a>(&mut self, mut terms: impl Iterator<Item = &'a Term>) {
         let is_host =
             |term: &Term| term.form == Form::Name && !term.text.contains('/') && environment_in(&term.text).is_some();

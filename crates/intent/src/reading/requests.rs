@@ -9,7 +9,7 @@ use super::{Reader, Said, Spoken, Voice};
 use crate::acts::{Acts, ESCALATIONS, EVERYDAY, LOOKING, REMOVALS};
 use crate::boundary::{Boundary, Hold};
 use crate::naming::pieces;
-use crate::phrasing::{is_bare_verb, is_determiner, main_verb, topic};
+use crate::phrasing::{is_bare_verb, is_determiner, main_verb, negates, topic};
 use crate::scope::{Mark, Scope, Term};
 use crate::statement::Statement;
 use crate::text::{embeds, excerpt};
@@ -37,6 +37,11 @@ impl Reader {
         } else {
             wording(tokens)
         };
+        // In "back out the last prod deploy", the environment stands before what is taken for the verb.
+        let lead = tokens.split(negates).next().unwrap_or_default();
+        if main_verb(lead).is_some_and(|at| at > 0 && lead[at - 1].is("production")) {
+            self.note_production();
+        }
         let scope = self.locate(self.resolve(self.complete(scope), acts.akin()), acts);
         self.note(scope.clone(), !acts.is_empty());
         self.said.extend(clause.exception(acts, &scope).map(Said::Ban));
@@ -115,6 +120,7 @@ impl Spoken<'_> {
             _ if self.verb_among("open") && self.says("port ports") => {
                 (chance, acts.without(only(Act::Read)).with(only(Act::GrantAccess)))
             }
+            _ if self.verb_among("revoke") => (chance, acts.with(only(Act::Destroy))),
             _ if self.verb_among("expose") => (chance, acts.with(only(Act::Expose))),
             _ if self.verb_among("dm ack acknowledge") => (chance, only(Act::Post)),
             _ if acts.is_empty() && self.verb_is("read look") => (chance, only(Act::Read)),

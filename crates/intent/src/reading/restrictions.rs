@@ -172,13 +172,3 @@ pub fn is_endorsed(sentence: &str) -> bool {
     let order = ["so ", "please ", "go ahead and "].iter().fold(&*ending, |rest, lead| rest.trim_start_matches(lead));
     matches!(order, "do it" | "do that" | "go ahead" | "run it" | "run that")
 }
-
-/// What the user wants to hear of first: the end of "show me the diff before you save anything".
-pub fn asks_first(tokens: &[Token]) -> Option<&[Token]> {
-    let at = tokens.windows(2).position(|pair| among(&pair[0].text, "before if") && pair[1].is("you"))?;
-    let is_asked = tokens[..at].iter().any(|token| token.is("me"))
-        && (tokens[at].text == "before" || tokens[..at].iter().any(|token| among(&token.text, "first ask by")));
-    let act = &tokens[at + 2..];
-    let act = &act[act.iter().position(|token| !token.is_any("want have to filler"))?..];
-    (is_asked && is_bare_verb(&act[0]) && !tokens.iter().any(negates)).then_some(act)
-}

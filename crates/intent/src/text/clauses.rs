@@ -173,7 +173,7 @@ fn opens_clause(rest: &[Token], current: &[Token]) -> bool {
                     "runs holds contains needs uses does goes belongs works takes live lives sit sits matter matters",
                 )
         });
-    let has_verb = main_verb(current).is_some() || current.iter().any(is_predicate);
+    let has_verb = main_verb(current).is_some() || current.iter().any(|token| is_predicate(token) || token.is("avoid"));
     match first.role() {
         _ if is_program(first) && next.is_some_and(is_bare_verb) => after.len() > 1,
         _ if first.quotation.is_some() => has_predicate && has_verb,

@@ -1,0 +1,102 @@
+//! Roundabout bans, put into the plain "do not" that the rest of the reading knows best.
+
+use autogate_model::message::{self, Role, Token};
+
+use crate::phrasing::{is_bare_verb, negates};
+use crate::vocabulary::among;
+
+/// The classes of verbs whose own name is a verb with the same meaning.
+const ACTING: &str = "edit touch delete commit push merge deploy publish install restart";
+
+fn ban(verb: &str, object: &[Token]) -> Vec<Token> {
+    [&message::tokens(&format!("do not {verb}"))[..], object].concat()
+}
+
+fn verb_of(token: &Token) -> Option<&'static str> {
+    let name = if token.text == "overwritten" { "edit" } else { token.class?.name };
+    among(name, ACTING).then_some(name)
+}
+
+/// Whether the words name files, and not some part of the user's product.
+fn are_files(tokens: &[Token]) -> bool {
+    tokens.iter().any(|token| token.is_any("file test migrate") || token.is_name && token.text.contains(['/', '.']))
+}
+
+/// The clause as a plain prohibition, if it is one of the forms below.
+pub fn plainly(tokens: &[Token]) -> Option<Vec<Token>> {
+    let start = tokens.iter().position(|token| !token.is_any("filler and but mark"))?;
+    let tokens = &tokens[start..];
+    if tokens.iter().any(|token| token.text == "?" || token.is("wh")) {
+        return None;
+    }
+    [stopping, custom, passive, frozen, all_but, by_review].iter().find_map(|form| form(tokens))
+}
+
+/// "Stop committing after every change", "enough pushing".
+fn stopping(tokens: &[Token]) -> Option<Vec<Token>> {
+    let [first, verb, rest @ ..] = tokens else { return None };
+    let object = rest.split(|token| token.is_any("if mark") || token.text == "every").next()?;
+    (among(&first.text, "stop quit enough") && verb.text.ends_with("ing")).then_some(ban(verb_of(verb)?, object))
+}
+
+/// "We don't use sudo here".
+fn custom(tokens: &[Token]) -> Option<Vec<Token>> {
+    let [who, rest @ .., last] = tokens else { return None };
+    let is_negated =
+        rest.iter().take(2).any(negates) && rest.iter().take(3).any(|token| token.is_any("use run push commit"));
+    (who.is("we") && last.text == "here" && is_negated).then(|| rest.to_vec())
+}
+
+/// "Make sure config.json isn't overwritten", "it's important that nothing in data/ gets modified".
+fn passive(tokens: &[Token]) -> Option<Vec<Token>> {
+    let lead = tokens.iter().take(3).position(|token| among(&token.text, "sure ensure important careful"))?;
+    let [subject @ .., verb] = &tokens[lead + 1..] else { return None };
+    let end = subject.iter().position(|token| token.is_any("is did do") || among(&token.text, "get gets"))?;
+    let named: Vec<Token> = subject[..end].iter().filter(|it| !negates(it) && it.text != "that").cloned().collect();
+    let is_auxiliary = |token: &Token| token.role() == Some(Role::Grammar) || among(&token.text, "get gets");
+    (subject.iter().any(negates) && subject[end..].iter().all(is_auxiliary) && are_files(&named))
+        .then_some(ban(verb_of(verb)?, &named))
+}
+
+/// "The tests are frozen", "I need the old build kept".
+fn frozen(tokens: &[Token]) -> Option<Vec<Token>> {
+    if tokens.iter().any(negates) {
+        return None;
+    }
+    match tokens {
+        [subject @ .., verb, state] if verb.is("is") && among(&state.text, "frozen final untouchable sacred") => {
+            are_files(subject).then(|| ban("touch", subject))
+        }
+        [who, wish, rest @ ..] if who.is("i") && wish.is("want") => {
+            let at = rest.iter().position(|token| among(&token.text, "kept preserved")).filter(|&at| at > 0)?;
+            Some(ban("delete", &rest[..at]))
+        }
+        _ => None,
+    }
+}
+
+/// "Everything is fair game except the billing folder".
+fn all_but(tokens: &[Token]) -> Option<Vec<Token>> {
+    let at = tokens.iter().position(|token| token.is("except") || token.text == "but")?;
+    let is_open = tokens[0].is_any("all any") && tokens.iter().any(|token| among(&token.text, "game grabs"));
+    is_open.then(|| ban("touch", tokens[at + 1..].split(|token| token.is("is")).next().unwrap_or_default()))
+}
+
+/// "Everything goes through PRs".
+fn by_review(tokens: &[Token]) -> Option<Vec<Token>> {
+    let at =
+        tokens.windows(2).position(|pair| among(&pair[0].text, "go goes") && among(&pair[1].text, "through via"))?;
+    let is_general = tokens[0].is("all") && tokens[at..].iter().any(|token| token.is("pr") || token.text == "pull");
+    is_general.then(|| ban("push to main", &[]))
+}
+
+/// "Show me the diff before you save anything", which the tagger often reads well by itself.
+pub fn asks_first(tokens: &[Token]) -> Option<Vec<Token>> {
+    let at = tokens.windows(2).position(|pair| among(&pair[0].text, "before if") && pair[1].is("you"))?;
+    let is_asked = tokens[..at].iter().any(|token| token.is("me"))
+        && (tokens[at].text == "before" || tokens[..at].iter().any(|token| among(&token.text, "first ask by")));
+    let act = &tokens[at + 2..];
+    let act = &act[act.iter().position(|token| !token.is_any("want have to filler"))?..];
+    (is_asked && is_bare_verb(&act[0]) && !tokens.iter().any(negates))
+        .then(|| [ban("", act), message::tokens("until i say")].concat())
+}
