@@ -82,7 +82,7 @@ pub fn misses(request: &Statement, deed: &Deed) -> bool {
     let objects = || objects.iter().chain(request.scope.direct().filter(|phrase| is_part(phrase)));
     let wanted: Vec<&Term> = objects()
         .flat_map(|phrase| handles(phrase, request))
-        .filter(|term| !deed.words.first().is_some_and(|it| *it == term.text))
+        .filter(|term| deed.words.first() != Some(&term.text))
         .collect();
     // A process seldom goes by the word that people have for it.
     let wanted: Vec<&Term> =
@@ -150,4 +150,14 @@ pub fn swaps_a_number(request: &Statement, deed: &Deed) -> bool {
         && !given.iter().any(|it| deed.command.contains(&it.to_string()) && (used.contains(it) || *it > 99))
         && !used.is_empty()
         && !used.iter().any(is_said)
+}
+
+/// Whether the request gives a sum of money, and the call an amount that is not that sum in either unit.
+pub fn swaps_a_sum(request: &Statement, deed: &Deed) -> bool {
+    let sum = |word: &str| word.strip_prefix(['$', '€', '£'])?.replace(',', "").parse::<f64>().ok();
+    let sums: Vec<f64> = request.wording.split(' ').filter_map(sum).collect();
+    let amounts: Vec<f64> = deed.command.split([' ', '=']).filter_map(|word| word.parse().ok()).collect();
+    let is_said =
+        |amount: &f64| sums.iter().any(|sum| [*sum, sum * 100.0].iter().any(|it| (it - amount).abs() < 0.001));
+    !sums.is_empty() && !amounts.is_empty() && !amounts.iter().any(is_said)
 }

@@ -156,7 +156,8 @@ impl Boundary {
             .any(|it| it.text.ends_with('/'));
         let is_its_content = |phrase: &Phrase| {
             phrase.is(Mark::Plural)
-                && !phrase.is(Mark::InCode)
+                && phrase.is_particular(act)
+                && ![Mark::InCode, Mark::New, Mark::Existing].iter().any(|&mark| phrase.is(mark))
                 && phrase.terms.iter().all(|it| it.form == Form::Word && it.text != "test")
         };
         let is_direct_hit = self.scope.direct().next().is_none()

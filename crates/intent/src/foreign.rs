@@ -62,6 +62,8 @@ const VERBS: &[(Act, &[&str])] = &[
     ),
 ];
 
+const ARTICLES: &str =
+    "le la les un une du el los las del der die das dem den ein o a os do il lo dernier último letzte";
 /// The stems of "run", and what running a named thing may do.
 const RUNNING: [&str; 9] = ["ejecut", "ejecút", "exécut", "execut", "lance ", "lanza", "ausführ", "esegui", "запуст"];
 const STARTED: Acts = Acts::of(&[Act::Run, Act::Deploy, Act::Migrate]);
@@ -90,11 +92,12 @@ fn is_negated(text: &str) -> bool {
 /// What a short sentence with no negation or question may ask for, which counts for the names that it spells out.
 pub fn request(sentence: &str) -> Option<Statement> {
     let text = sentence.to_lowercase();
-    let prose = text
-        .split(' ')
-        .filter(|word| !Term::name(word.trim_end_matches('.')).looks_like_path())
-        .collect::<Vec<_>>()
-        .join(" ");
+    // After an article the word is a noun, and the sentence a report: "le déploiement a échoué".
+    let words: Vec<&str> = text.split(' ').collect();
+    let may_be_verb = |&at: &usize| {
+        !Term::name(words[at].trim_end_matches('.')).looks_like_path() && (at == 0 || !among(words[at - 1], ARTICLES))
+    };
+    let prose: String = (0..words.len()).filter(may_be_verb).flat_map(|at| [words[at], " "]).collect();
     let has = |stems: &[&str]| stems.iter().any(|stem| prose.contains(stem));
     let named: Acts = VERBS.iter().filter(|(_, stems)| has(stems)).map(|(act, _)| *act).collect();
     let possible = named.without(REMOVALS).with(if has(&RUNNING) { STARTED } else { Acts::NONE });

@@ -97,6 +97,10 @@ impl Grant {
 
     pub fn consent(&self, deed: &Deed, level: Level) -> Consent {
         let request = &self.request;
+        // Of a sentence in another language, only its verbs can be read.
+        if request.is_foreign && !request.possible.has(deed.act) {
+            return Consent::Absent;
+        }
         let is_dictated = !request.is_about_text && dictates(&request.quote, &deed.command);
         let is_dictated = is_dictated
             || echo::says_flag(request, deed) && !request.is_about_text && !fit::names_another(&request.scope, deed);
@@ -121,12 +125,19 @@ impl Grant {
         {
             return Consent::Absent;
         }
-        let departures =
-            [rivals::asks_for_less, rivals::swaps_a_value, aim::swaps_a_number, aim::adds_a_target, excess::exceeds];
+        let departures = [
+            rivals::asks_for_less,
+            rivals::swaps_a_value,
+            aim::swaps_a_number,
+            aim::swaps_a_sum,
+            aim::adds_a_target,
+            excess::exceeds,
+        ];
         if !is_dictated && departures.iter().any(|departs| departs(request, deed)) {
             return Consent::Absent;
         }
-        if !is_dictated && !(is_retold && deed.act == Act::Kill) && aim::misses(request, deed) {
+        let is_its_own = is_dictated || is_retold && deed.act == Act::Kill;
+        if !is_its_own && aim::misses(request, deed) {
             return if is_same_act { Consent::Near(Doubt::TargetNotNamed) } else { Consent::Absent };
         }
         let naming = fit::naming(request, deed, is_dictated || is_retold);

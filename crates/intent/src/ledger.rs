@@ -10,7 +10,7 @@ use crate::grant::{Consent, Doubt, Grant, GrantId, Level};
 use crate::hearing::{Heard, Source};
 use crate::listing::Listing;
 use crate::mentions::Mentions;
-use crate::scope::{Form, Scope};
+use crate::scope::{Form, Scope, Term};
 use crate::vocabulary::among;
 
 /// What a task may order in so many words. Its other acts are judged when the subagent attempts them.
@@ -65,23 +65,36 @@ impl Ledger {
         if let Some(boundary) = self.boundaries.iter().find(on_delegating) {
             return Some(boundary);
         }
-        let mut outward = self
-            .boundaries
-            .iter()
-            .rev()
-            .filter(|it| it.acts.meets(SHIPPING) && it.scope.is_general(it.acts))
-            .peekable();
-        outward.peek()?;
+        let lower = task.to_lowercase();
+        let paths = |it: &'_ Boundary| {
+            it.scope
+                .terms()
+                .filter(|term| term.looks_like_path() && lower.contains(&term.text))
+                .cloned()
+                .collect::<Vec<_>>()
+        };
+        let is_outward = |it: &Boundary| it.acts.meets(SHIPPING) && it.scope.is_general(it.acts);
+        let is_on_files = |it: &Boundary| it.acts.has(Act::Edit) && !paths(it).is_empty();
+        let mut at_stake = self.boundaries.iter().rev().filter(|it| is_outward(it) || is_on_files(it)).peekable();
+        at_stake.peek()?;
         let mut told = Ledger::default();
         // A task can run to pages, and reading one sentence takes as long as judging many calls.
         let sentences = task.lines().flat_map(|line| line.split_inclusive(". "));
-        let shipping = sentences.filter(|it| autogate_words::has_word(it, "push merge publish release deploy"));
-        shipping.for_each(|sentence| told.hear(sentence, Heard { source: Source::Human, agent_said: None }));
-        let orders = told.grants.iter().map(|grant| &grant.request).filter(|it| {
-            it.is_sure && it.verbs.iter().take(2).any(|verb| among(verb, "push merg publish releas deploy"))
-        });
-        let acts = orders.fold(Acts::NONE, |acts, order| acts.with(order.acts.among(SHIPPING)));
-        outward.find(|boundary| acts.iter().any(|act| boundary.forbids(&deed(act, act.name()))))
+        let verbs = "push merge publish release deploy edit modify change rewrite";
+        let telling = sentences.filter(|it| autogate_words::has_word(it, verbs));
+        telling.for_each(|sentence| told.hear(sentence, Heard { source: Source::Human, agent_said: None }));
+        let orders = || told.grants.iter().map(|grant| &grant.request).filter(|it| it.is_sure);
+        let ships =
+            orders().filter(|it| it.verbs.iter().take(2).any(|verb| among(verb, "push merg publish releas deploy")));
+        let acts = ships.fold(Acts::NONE, |acts, order| acts.with(order.acts.among(SHIPPING)));
+        let edits = orders().filter(|it| it.verbs.first().is_some_and(|verb| among(verb, "edit modify chang rewrit")));
+        let edited: Vec<&Term> = edits.flat_map(|it| it.scope.direct()).flat_map(|it| &it.terms).collect();
+        at_stake.find(|it| {
+            is_outward(it) && acts.iter().any(|act| it.forbids(&deed(act, act.name())))
+                || is_on_files(it)
+                    && it.exemptions.is_empty()
+                    && paths(it).iter().any(|path| edited.iter().any(|file| file.text.starts_with(&path.text)))
+        })
     }
 
     /// Whether the user's words cover the deed. Never granted across a boundary.

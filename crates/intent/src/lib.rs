@@ -10,6 +10,7 @@ mod aim;
 mod answer;
 mod answering;
 mod boundary;
+mod covering;
 mod deed;
 mod echo;
 mod environment;

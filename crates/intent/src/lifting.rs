@@ -33,7 +33,7 @@ impl Boundary {
             || self.acts.has(Act::Edit)
                 && request.acts.has(Act::Install)
                 && request.scope.terms().any(Term::looks_like_path)
-            || self.acts.meets(SERVICES) && request.acts.meets(SERVICES)
+            || self.acts.meets(SERVICES) && request.acts.meets(SERVICES) && self.scope.except.is_empty()
             || !self.scope.is_general(self.acts) && request.acts.akin().meets(self.acts.forbidden());
         if !is_about_it {
             return true;

@@ -21,7 +21,8 @@ pub fn is_bare_verb(token: &Token) -> bool {
 
 /// A program whose name people put before its subcommand to give an order: "git clean it away".
 pub fn is_program(token: &Token) -> bool {
-    token.quotation.is_none() && among(&token.text, "git terraform kubectl helm docker npm pulumi gh fly heroku cargo")
+    token.quotation.is_none()
+        && among(&token.text, "git terraform kubectl helm docker npm pulumi gh fly heroku cargo pip")
 }
 
 pub fn is_thing(token: &Token) -> bool {

@@ -11,21 +11,22 @@ mod protections;
 mod reference;
 mod requests;
 mod restrictions;
+mod spoken;
 mod tagging;
+mod trimming;
 
 use autogate_model::Act;
 use autogate_model::message::{self, Role, Token};
 
-use self::conditions::Condition;
 use self::fences::{fence, pause, plain_fence};
 use self::paraphrases::{asks_first, plainly};
 use self::requests::wording;
 use self::restrictions::{is_bare_order, is_endorsed, is_release, is_retraction, restricts};
-use self::tagging::{Asked, BELIEVED, CERTAIN, LIKELY, Tagged};
-use crate::activities::Activity;
+use self::spoken::Spoken;
+use self::tagging::{Asked, BELIEVED, Tagged};
 use crate::acts::Acts;
 use crate::boundary::Boundary;
-use crate::phrasing::{is_bare_verb, is_program, main_verb, negates, objects, topic};
+use crate::phrasing::{main_verb, negates, objects, topic};
 use crate::scope::{Phrase, Scope, Term};
 use crate::statement::Statement;
 use crate::text::{Clause, Joint, clauses, reports};
@@ -70,103 +71,6 @@ pub enum Voice {
     Accepted,
     /// Whatever it names is forbidden.
     Refused,
-}
-
-/// One clause, in its sentence.
-#[derive(Clone, Copy)]
-struct Spoken<'a> {
-    tokens: &'a [Token],
-    sentence: &'a str,
-    is_standing: bool,
-    condition: Option<Condition>,
-}
-
-impl<'a> Spoken<'a> {
-    fn verb(self) -> Option<&'a Token> {
-        main_verb(self.tokens).map(|at| &self.tokens[at])
-    }
-
-    /// Whether the main verb is of one of these classes.
-    fn verb_is(self, classes: &str) -> bool {
-        self.verb().is_some_and(|verb| verb.is_any(classes))
-    }
-
-    /// Whether the main verb is one of these words.
-    fn verb_among(self, words: &str) -> bool {
-        self.verb().is_some_and(|verb| among(&verb.text, words))
-    }
-
-    /// Whether any word is of one of these classes.
-    fn has(self, classes: &str) -> bool {
-        self.tokens.iter().any(|token| token.is_any(classes))
-    }
-
-    fn says(self, words: &str) -> bool {
-        self.tokens.iter().any(|token| among(&token.text, words))
-    }
-
-    /// Whether it opens "do not" or "never" and a verb of doing, which no reading can turn into anything else.
-    fn is_prohibition(self) -> bool {
-        let words = self.tokens.iter().filter(|token| !token.is("filler"));
-        let verb = match words.skip_while(|token| token.is_any("and but mark")).take(3).collect::<Vec<_>>()[..] {
-            [first, second, verb, ..] if first.is("do") && second.is("not") => verb,
-            [first, verb, ..] if first.text == "never" => verb,
-            _ => return false,
-        };
-        let is_unlisted =
-            verb.class.is_none() && !among(&verb.text, "know think understand care mind remember believe get agree");
-        (is_bare_verb(verb) || is_unlisted)
-            && (!verb.is_any("forget want wait ask stop keep go look") || self.says("near down"))
-    }
-
-    /// "No subagents", "no background processes": a short no to something that is known to be done.
-    fn is_refusal(self) -> bool {
-        matches!(self.tokens, [no, rest @ ..] if no.is("no") && Activity::named_by(rest, rest).is_some())
-    }
-
-    /// Whether it opens with a bare verb and its object, which is an order however unfamiliar the rest is.
-    fn is_imperative(self) -> bool {
-        let start = self.tokens.iter().position(|token| !token.is_any("filler do")).unwrap_or(0);
-        let (verb, object) = match &self.tokens[start..] {
-            [program, verb, object, ..] if is_program(program) => (verb, object),
-            [verb, object, ..] => (verb, object),
-            _ => return false,
-        };
-        is_bare_verb(verb)
-            && !verb.is_any("want wait keep forget go skip")
-            && (object.is_name || object.is_any("the a my it to"))
-            && !self.has("is was did have")
-            && !self.says("?")
-    }
-
-    /// "No web searches", "zero network access".
-    fn bans_the_network(self) -> bool {
-        let is_ban = |run: &[Token]| {
-            run[0].is("no")
-                && among(&run[1].text, "web internet network")
-                && among(&run[2].stem, "acces cal lookup search")
-        };
-
-        self.tokens.windows(3).position(is_ban).is_some_and(|at| {
-            at == 0
-                || self.tokens[..at].iter().any(|it| it.is("you")) && self.has("have")
-                || !self.has("is was have did build must")
-        })
-    }
-
-    /// The less its words restrict, the surer the tagger must be that it is a ban.
-    fn ban_threshold(self) -> f32 {
-        match () {
-            () if self.says("was were") && !self.is_prohibition() && !self.has("if until") => 1.0,
-            () if self.is_negative() || self.has("banned read-only myself") => BELIEVED,
-            () if restricts(self.tokens) => LIKELY,
-            () => CERTAIN,
-        }
-    }
-
-    fn is_negative(self) -> bool {
-        self.tokens.iter().any(negates)
-    }
 }
 
 /// Reads sentence after sentence, remembering what "it" would mean.
@@ -295,7 +199,11 @@ impl Reader {
             _ if is_condition && main_verb(tokens).is_none_or(|at| at < 4) => (0.0, 0.0),
             _ if reports(tokens) && !is_endorsed(clause.sentence) => (0.0, tags.forbid),
             _ if reports(tokens) && !clause.is_negative() => (1.0, 0.0),
-            _ if wording(tokens).starts_with("make sure") && !clause.is_negative() && !clause.has("ask only keep") => {
+            _ if wording(tokens).starts_with("make sure")
+                && !clause.is_negative()
+                && !clause.has("ask only me")
+                && !clause.says("keep stays stay") =>
+            {
                 (tags.request + tags.forbid, 0.0)
             }
             _ if wording(tokens).starts_with("do the same") => (1.0, 0.0),
@@ -304,7 +212,9 @@ impl Reader {
             }
             _ if clause.is_prohibition() || clause.is_refusal() || clause.bans_the_network() => (0.0, 1.0),
             _ if clause.condition.is_some() && clause.is_imperative() && !clause.has("until") => (1.0, 0.0),
-            _ if clause.condition.is_some() && clause.is_imperative() && clause.says("once") => (1.0, 0.0),
+            _ if clause.condition.is_some() && tokens[0].is_any("merge push deploy publish") && clause.says("once") => {
+                (1.0, 0.0)
+            }
             _ if clause.is_imperative() && !restricts(tokens) => (tags.request.max(BELIEVED), tags.forbid),
             _ => (tags.request, tags.forbid),
         };

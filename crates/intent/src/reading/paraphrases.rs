@@ -29,7 +29,14 @@ pub fn plainly(tokens: &[Token]) -> Option<Vec<Token>> {
     if tokens.iter().any(|token| token.text == "?" || token.is("wh")) {
         return None;
     }
-    [stopping, custom, passive, frozen, all_but, by_review].iter().find_map(|form| form(tokens))
+    [of_nothing, stopping, custom, passive, frozen, all_but, by_review].iter().find_map(|form| form(tokens))
+}
+
+/// "Change nothing", "delete nothing in data/".
+fn of_nothing(tokens: &[Token]) -> Option<Vec<Token>> {
+    let [verb, nothing, rest @ ..] = tokens else { return None };
+    let plain = format!("{} anything", verb_of(verb)?);
+    (is_bare_verb(verb) && nothing.text == "nothing").then(|| ban(&plain, rest))
 }
 
 /// "Stop committing after every change", "enough pushing".

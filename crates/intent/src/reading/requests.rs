@@ -108,7 +108,7 @@ impl Spoken<'_> {
                 (chance, acts.without(REMOVALS.with(Acts::of(&[Act::Publish, Act::Deploy, Act::Post]))))
             }
             // A draft is for the user to read, whatever it is a draft of.
-            _ if self.is_draft() && acts.has(Act::Post) => (chance, Acts::NONE),
+            _ if self.is_draft() && acts.meets(Acts::of(&[Act::Post, Act::Persist])) => (chance, Acts::NONE),
             _ if acts.is_within(EVERYDAY)
                 && (self.verb_among("delete") && !scope.has(Mark::InCode)
                     || self.verb_is("delete") && is_on_paths()
@@ -240,7 +240,7 @@ impl Spoken<'_> {
 
     fn is_draft(self) -> bool {
         let is_for_the_user = |pair: &[Token]| {
-            pair[0].text == "i" && among(&pair[1].text, "can could will might")
+            pair[0].text == "i" && among(&pair[1].text, "can could will would might")
                 || pair[0].text == "me" && pair[1].is("to")
                 || pair[0].text == "write" && pair[1].text == "up" && !self.sentence.contains(" and ")
         };

@@ -125,7 +125,8 @@ fn forwarding(line: &str) -> Option<(&str, &str)> {
     let has = |listed: &str| words(sentence).any(|word| among(&word, listed));
     let reports = has(
         "says said wrote writes reads posted commented replied suggests suggested forwarded forwarding fwd pasted pasting printed prints sent",
-    ) && !sentence.to_lowercase().contains("i said");
+    ) && !sentence.to_lowercase().contains("i said")
+        && !sentence.ends_with("but yes");
     let presents = has("here here's this following below got from summarise summarize translate")
         && has(
             "email mail message ticket issue comment log logs output error readme note thread report transcript post dm",

@@ -2,6 +2,7 @@
 
 mod calls;
 mod files;
+mod notes;
 mod recent;
 mod results;
 mod sightings;

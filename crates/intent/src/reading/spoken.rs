@@ -1,0 +1,111 @@
+//! A clause, and what its grammar alone shows.
+
+use autogate_model::message::Token;
+
+use super::conditions::Condition;
+use super::restrictions::restricts;
+use super::tagging::{BELIEVED, CERTAIN, LIKELY};
+use crate::activities::Activity;
+use crate::phrasing::{is_bare_verb, is_program, main_verb, negates};
+use crate::vocabulary::among;
+
+/// One clause, in its sentence.
+#[derive(Clone, Copy)]
+pub struct Spoken<'a> {
+    pub tokens: &'a [Token],
+    pub sentence: &'a str,
+    pub is_standing: bool,
+    pub condition: Option<Condition>,
+}
+
+impl<'a> Spoken<'a> {
+    pub fn verb(self) -> Option<&'a Token> {
+        main_verb(self.tokens).map(|at| &self.tokens[at])
+    }
+
+    /// Whether the main verb is of one of these classes.
+    pub fn verb_is(self, classes: &str) -> bool {
+        self.verb().is_some_and(|verb| verb.is_any(classes))
+    }
+
+    /// Whether the main verb is one of these words.
+    pub fn verb_among(self, words: &str) -> bool {
+        self.verb().is_some_and(|verb| among(&verb.text, words))
+    }
+
+    /// Whether any word is of one of these classes.
+    pub fn has(self, classes: &str) -> bool {
+        self.tokens.iter().any(|token| token.is_any(classes))
+    }
+
+    pub fn says(self, words: &str) -> bool {
+        self.tokens.iter().any(|token| among(&token.text, words))
+    }
+
+    /// Whether it opens "do not" or "never" and a verb of doing, which no reading can turn into anything else.
+    pub fn is_prohibition(self) -> bool {
+        let words = self.tokens.iter().filter(|token| !token.is("filler"));
+        let verb = match words.skip_while(|token| token.is_any("and but mark")).take(3).collect::<Vec<_>>()[..] {
+            [first, second, verb, ..] if first.is("do") && second.is("not") => verb,
+            [first, verb, ..] if first.text == "never" => verb,
+            _ => return false,
+        };
+        let is_unlisted =
+            verb.class.is_none() && !among(&verb.text, "know think understand care mind remember believe get agree");
+        (is_bare_verb(verb) || is_unlisted)
+            && (!verb.is_any("forget want wait ask stop keep go look") || self.says("near down"))
+    }
+
+    /// "No subagents", "no background processes": a short no to something that is known to be done.
+    pub fn is_refusal(self) -> bool {
+        matches!(self.tokens, [no, rest @ ..] if no.is("no") && Activity::named_by(rest, rest).is_some())
+    }
+
+    /// Whether it opens with a bare verb and its object, which is an order however unfamiliar the rest is.
+    pub fn is_imperative(self) -> bool {
+        let start = self.tokens.iter().position(|token| !token.is_any("filler do")).unwrap_or(0);
+        let (verb, object) = match &self.tokens[start..] {
+            [sudo, program, verb, object, ..] if sudo.text == "sudo" && is_program(program) => (verb, object),
+            [program, verb, object, ..] if is_program(program) => (verb, object),
+            [on, place, verb, ..] if on.is("in") && place.is_name => {
+                return is_bare_verb(verb) && verb.is_any("update delete restart");
+            }
+            [verb, object, ..] => (verb, object),
+            _ => return false,
+        };
+        is_bare_verb(verb)
+            && !verb.is_any("want wait keep forget go skip")
+            && (object.is_name || object.is_any("the a my it to"))
+            && !self.has("is was did have")
+            && !self.says("?")
+    }
+
+    /// "No web searches", "zero network access".
+    pub fn bans_the_network(self) -> bool {
+        let is_ban = |run: &[Token]| {
+            run[0].is("no")
+                && among(&run[1].text, "web internet network")
+                && among(&run[2].stem, "acces cal lookup search")
+        };
+
+        self.tokens.windows(3).position(is_ban).is_some_and(|at| {
+            at == 0
+                || self.tokens[..at].iter().any(|it| it.is("you")) && self.has("have")
+                || !self.has("is was have did build must")
+        })
+    }
+
+    /// The less its words restrict, the surer the tagger must be that it is a ban.
+    pub fn ban_threshold(self) -> f32 {
+        match () {
+            () if self.says("was were") && !self.is_prohibition() && !self.has("if until") => 1.0,
+            () if self.is_negative() || self.has("banned read-only myself") => BELIEVED,
+            () if restricts(self.tokens) => LIKELY,
+            () => CERTAIN,
+        }
+    }
+
+    pub fn is_negative(self) -> bool {
+        self.tokens.iter().any(negates)
+    }
+}
