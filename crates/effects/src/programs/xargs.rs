@@ -71,7 +71,7 @@ impl Reader<'_> {
 
     /// Adds the pieces of listed names that hold spaces. That takes a walk, so it is done only if files are changed.
     pub(crate) fn with_split_names(&mut self, command: &[Value], words: Vec<Value>) -> Vec<Value> {
-        let changers = ["rm", "rmdir", "shred", "unlink", "truncate", "touch", "chmod", "chown"];
+        let changers = ["rm", "rmdir", "shred", "unlink", "truncate", "touch", "chmod", "chown", "cp", "mv", "tee"];
         if !command.iter().any(|word| changers.contains(&word.text.as_str())) {
             return words;
         }
@@ -86,11 +86,16 @@ impl Reader<'_> {
         let skip = |folder: &std::path::Path| {
             self.world.out_of_time() || folder.ends_with("node_modules") || folder.ends_with(".git")
         };
-        let _ = selection.walk(self.world, &skip, &mut |path, _| {
+        let mut split = |path: &std::path::Path| {
             let inside = path.strip_prefix(&selection.root).unwrap_or(path).to_string_lossy();
             if inside.contains(' ') {
                 pieces.extend(format!("{}/{inside}", selection.spelled).split_whitespace().map(Value::known));
             }
+        };
+        let made = self.written_under(&selection.root).map(|(path, _)| path);
+        made.filter(|path| selection.may_select(self.world, path)).for_each(|path| split(path));
+        let _ = selection.walk(self.world, &skip, &mut |path, _| {
+            split(path);
             checked += 1;
             if checked < MAX_CHECKED { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });

@@ -34,6 +34,7 @@ fn a_write_is_seen_wherever_earlier_steps_may_send_it() {
         ("make && ln -sfn e link; cp a.log link", "d/f/a.log"),
         ("cp -r link new; touch new/made", "d/f/made"),
         ("{ :; cp -t e d/*\n} > d/c.log", "e/c.log"),
+        ("touch 'e/my notes'; find e -type f | xargs -n1 cp a.log", "notes"),
         ("ln -sfn d/new link; echo text > link", "d/new"),
         ("make && ln -sf a.log victim; echo text >> victim; ln -sfn e link; touch link/victim", "d/f/victim"),
     ];
