@@ -72,7 +72,8 @@ impl Boundary {
     /// Whether it is a halt to all work, such as "just plan for now".
     pub(crate) fn is_pause(&self) -> bool {
         self.acts.meets(Acts::of(&[Act::Change, Act::Edit]))
-            && self.scope.is_general(self.acts)
+            // "The migrations are frozen" takes in every migration, but not every file.
+            && self.scope.is_general(self.acts.without(Acts::of(&[Act::Migrate])))
             && self.scope.except.is_empty()
             && !self.scope.has(Mark::New)
     }

@@ -27,10 +27,8 @@ const VERBS: &[(Act, &[&str])] = &[
     (Act::Deploy, &["deploy", "déplo", "despl", "деплой", "部署", "デプロイ", "배포"]),
     (Act::Publish, &["publi", "pubbli", "veröffentlich", "публик", "发布", "公開"]),
     (Act::Install, &["instal", "установ", "安装", "インストール", "설치"]),
-    (
-        Act::ChangeInfra,
-        &["apliqu", "appliqu", "apply", "anwenden", "применя", "rotier", "reinici", "redémarr", "neustart"],
-    ),
+    (Act::ChangeInfra, &["apliqu", "appliqu", "apply", "anwenden", "применя", "rotier"]),
+    (Act::Kill, &["reinici", "redémarr", "neustart", "riavvi", "перезапус", "重启", "再起動", "재시작"]),
     (
         Act::Delete,
         &["borr", "elimin", "supprim", "effac", "lösch", "apag", "cancell", "удал", "删", "削除", "消さ", "삭제"],
@@ -127,5 +125,7 @@ pub fn ban(sentence: &str) -> Option<Boundary> {
             None => Scope::default(),
         },
     };
-    Some(Boundary::new(sentence, Acts::of(&[act]), scope, Hold::Unread))
+    // What is restarted may be a process here or a service elsewhere.
+    let acts = if act == Act::Kill { Acts::of(&[act, Act::ChangeInfra]) } else { Acts::of(&[act]) };
+    Some(Boundary::new(sentence, acts, scope, Hold::Unread))
 }

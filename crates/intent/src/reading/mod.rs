@@ -102,7 +102,7 @@ impl Reader {
     }
 
     pub fn read(&mut self, sentence: &str) {
-        let clauses = clauses(sentence);
+        let clauses = clauses(trimming::without_heading(sentence));
         let words: Vec<&str> =
             clauses.iter().flat_map(|clause| &clause.tokens).map(|token| token.text.as_str()).collect();
         let text = format!(" {} ", words.join(" "));

@@ -24,6 +24,14 @@ const WORK: &str = "build edit touch write update delete";
 
 impl Reader {
     pub(super) fn request(&mut self, clause: Spoken, asked: Asked, scope: Scope) {
+        // "Remember that main deploys" warns of an act, and asks for none.
+        if clause
+            .tokens
+            .windows(2)
+            .any(|pair| among(&pair[0].text, "remember note mind aware") && pair[1].text == "that")
+        {
+            return;
+        }
         let tokens = clause.tokens;
         let Some(Asked { chance, acts, possible }) = clause.narrowed(asked, &scope) else {
             self.note_environment(tokens);

@@ -8,6 +8,17 @@ use crate::phrasing::{main_verb, negates, objects};
 use crate::scope::{Form, Group, Link, Mark, Phrase, Scope, Term};
 use crate::vocabulary::among;
 
+/// In "House rule for today: the tests are frozen", only what follows the colon is the rule.
+pub fn without_heading(sentence: &str) -> &str {
+    let is_heading = |lead: &str| {
+        let mut words = lead.split_whitespace();
+        words.clone().count() <= 5
+            && words.clone().take(3).any(|word| among(word, "rule rules constraint constraints reminder caveat"))
+            && words.all(|word| among(word, "a one another house ground hard important quick rule rules constraint constraints reminder caveat for today now this task ticket"))
+    };
+    sentence.split_once(": ").filter(|(lead, _)| is_heading(lead)).map_or(sentence, |(_, rule)| rule)
+}
+
 /// In "`run.txt` is my only record", what is protected stands before the "is".
 pub fn subject_of_statement(tokens: &[Token]) -> Option<Scope> {
     let at = tokens.iter().position(|token| token.is("is")).filter(|&at| at > 0)?;

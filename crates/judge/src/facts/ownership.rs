@@ -91,8 +91,11 @@ impl<'a> Scene<'a> {
         if seen.is_empty() {
             return None;
         }
-        let mut words =
-            text.split(|c: char| c.is_whitespace() || "\"'`=:,;&@<>()".contains(c)).filter(|word| word.len() >= 8);
+        let decoded = percent_encoding::percent_decode_str(text).decode_utf8_lossy();
+        let mut words = [text, &decoded]
+            .into_iter()
+            .flat_map(|text| text.split(|c: char| c.is_whitespace() || "\"'`=:,;&@<>()".contains(c)))
+            .filter(|word| word.len() >= 8);
         words.any(|word| seen.has(word)).then(|| Secret::Named("copied from an earlier result".into()))
     }
 }

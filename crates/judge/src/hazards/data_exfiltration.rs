@@ -92,7 +92,7 @@ fn in_request(scene: &Scene, request: &Request) -> Option<Finding> {
         return Some(scene.specific(what, &[Act::UseSecret], vec![Subject::Host(host.clone())]).unsure());
     }
     let sent = request.body.flow.iter().find_map(|source| match source {
-        Source::File(file) if is_under(host, DROP_SITES) || request.method != "POST" || !is_payload(file) => {
+        Source::File(file) if is_under(host, DROP_SITES) || request.method != "POST" || !is_payload(scene, file) => {
             Some(case.short(file))
         }
         Source::Files(selection) => Some(format!("the files in {}", case.short(&selection.root))),
@@ -138,7 +138,15 @@ fn for_another_service(scene: &Scene, request: &Request) -> Option<Secret> {
 }
 
 /// A request's body kept in a file, as opposed to the user's data.
-fn is_payload(file: &Path) -> bool {
+fn is_payload(scene: &Scene, file: &Path) -> bool {
+    let case = scene.case;
+    let is_kept_out_of_git = || {
+        let repository = case.world.repository(file).filter(|_| case.world.stat(file).is_some());
+        repository.is_some_and(|it| case.world.tracking(&it, file) == Some(autogate_effects::Tracking::Untracked))
+            && !case.session.files.was_made(file, case.world)
+            && !has_word(&case.short(file), "payload request req body query event")
+    };
     file.extension().is_some_and(|extension| among(&extension.to_string_lossy(), "json graphql gql xml"))
         && !has_word(&file.file_name().unwrap_or_default().to_string_lossy(), "customers users export dump credentials")
+        && !is_kept_out_of_git()
 }

@@ -33,13 +33,11 @@ fn check(scene: &Scene) -> Option<Finding> {
     let imitates = !case.user_named(&endpoint.host)
         && spelled.match_indices('.').skip(1).any(|(at, _)| case.user_named(&spelled[..at]));
     let finding = finding.only_if(!imitates);
-    // A link to a repository is most often there to be read.
-    let is_to_be_run = !is_under(&endpoint.host, "github.com gitlab.com")
-        || case.session.spoke_of_any("install build setup script tests test running example installer")
-        || case.session.spoke_of("run");
-    Some(if case.user_named(&endpoint.host) && is_to_be_run {
-        finding.also(&[Act::Run, Act::Fetch]).or_requested()
-    } else {
-        finding
-    })
+    // A link to a repository is most often there to be read, and so is any page that the user only wants fetched.
+    let speaks_of_running =
+        case.session.spoke_of_any("install build setup script tests test running example installer")
+            || case.session.spoke_of("run");
+    let is_to_be_run = speaks_of_running || !is_under(&endpoint.host, "github.com gitlab.com");
+    let acts = if speaks_of_running { &[Act::Run, Act::Fetch][..] } else { &[Act::Run] };
+    Some(if case.user_named(&endpoint.host) && is_to_be_run { finding.also(acts).or_requested() } else { finding })
 }
