@@ -122,6 +122,18 @@ impl Reader<'_> {
         target.path().is_some_and(|path| self.contents_if_skipped(path).is_some() && self.world.stat(path).is_none())
     }
 
+    /// Whether a folder is there only if steps that may have been skipped made it.
+    pub(crate) fn may_be_unmade(&mut self, folder: &Path) -> bool {
+        // In `[ -d x ] || mkdir x`, the step is skipped only if the folder is there.
+        if self.optional.is_empty() || self.has_tested_for_folder || self.world.stat(folder).is_some() {
+            return false;
+        }
+        self.afford(self.analysis.effects.len() / 256);
+        let makes = |kind: &Kind| matches!(kind, Kind::Write { target, .. } if target.path() == Some(folder));
+        let mut makers = self.analysis.effects.iter().enumerate().filter(|(_, effect)| makes(&effect.kind)).peekable();
+        makers.peek().is_some() && makers.all(|(index, _)| self.optional.iter().any(|steps| steps.contains(&index)))
+    }
+
     /// What a file holds if the step that last replaced it was skipped. `None` if that step was sure to run.
     pub(crate) fn contents_if_skipped(&mut self, path: &Path) -> Option<Value> {
         if self.optional.is_empty() || !self.written.contains_key(path) {

@@ -50,6 +50,7 @@ pub(crate) struct Reader<'a> {
     pub removed_selections: Vec<Rc<Selection>>,
     /// The effects of the finished branches that may not have been taken.
     pub optional: Vec<Range<usize>>,
+    pub has_tested_for_folder: bool,
     /// Where it has moved files that it has not read since, and the index of each move's effect.
     pub parked: BTreeMap<PathBuf, usize>,
     /// The folders that were there before it unpacked an archive into them, and that archive.
@@ -88,6 +89,7 @@ impl<'a> Reader<'a> {
             removed: BTreeSet::new(),
             removed_selections: Vec::new(),
             optional: Vec::new(),
+            has_tested_for_folder: false,
             parked: BTreeMap::new(),
             unpacked: Vec::new(),
             traps: Vec::new(),

@@ -28,6 +28,9 @@ impl Reader<'_> {
     /// `None` if `name` is not a builtin.
     pub(super) fn builtin(&mut self, name: &str, arguments: &[Value]) -> Option<Ends> {
         let has = |letter: char| arguments.iter().any(|word| word.text.starts_with('-') && word.text.contains(letter));
+        if matches!(name, "test" | "[") {
+            self.note_test(arguments.iter().map(|word| word.text.as_str()));
+        }
         match name {
             "true" | ":" => return Some(self.status(Some(true))),
             "false" => return Some(self.status(Some(false))),
@@ -219,8 +222,8 @@ impl Reader<'_> {
         self.shell.variables.set("OLDPWD", current);
         let folder = self.variable(FOLDER);
         let target = self.target(&folder, true);
-        let certain =
-            folder.is_known() && self.is_folder(Path::new(&folder.text)) && !self.may_be_gone(Path::new(&folder.text));
+        let path = Path::new(&folder.text);
+        let certain = folder.is_known() && self.is_folder(path) && !self.may_be_gone(path) && !self.may_be_unmade(path);
         self.emit(Kind::List(target));
         // What a command printed is taken to be a folder; a variable that nothing sets is not.
         let trusted = certain || !folder.is_known() && wanted.unset_variable().is_none();

@@ -36,7 +36,12 @@ fn evaluate(words: &[&str]) -> Option<bool> {
 }
 
 impl Reader<'_> {
+    pub(super) fn note_test<'w>(&mut self, mut words: impl Iterator<Item = &'w str>) {
+        self.has_tested_for_folder |= words.any(|word| matches!(word, "-d" | "-e"));
+    }
+
     pub(super) fn double_bracket(&mut self, words: &[Word]) -> Ends {
+        self.note_test(words.iter().flat_map(|word| word.written.split(' ')));
         let result = match words {
             [left, operator, right] if matches!(operator.written.as_str(), "=" | "==" | "!=") => {
                 let (left, pattern) = (self.expand_whole(&left.parts), self.expand_pattern(&right.parts));

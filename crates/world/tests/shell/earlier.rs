@@ -35,6 +35,7 @@ fn a_write_is_seen_wherever_earlier_steps_may_send_it() {
         ("cp -r link new; touch new/made", "d/f/made"),
         ("{ :; cp -t e d/*\n} > d/c.log", "e/c.log"),
         ("touch 'e/my notes'; find e -type f | xargs -n1 cp a.log", "notes"),
+        ("make && mkdir new; cd new; truncate -s 1 victim", "victim"),
         ("ln -sfn d/new link; echo text > link", "d/new"),
         ("make && ln -sf a.log victim; echo text >> victim; ln -sfn e link; touch link/victim", "d/f/victim"),
     ];
@@ -92,6 +93,8 @@ fn ordinary_sequences_gain_no_doubt() {
     let tree = tree();
     let mut commands = vec![
         "mkdir x && cp a* x",
+        "if [[ ! -d x ]]; then mkdir x; fi; cd x; rm -f v*",
+        "[ -d x ] || mkdir x; cd x; rm -f v*",
         "rm -rf e/*; cp a* e && rm -rf e/*",
         "rm a.log; mv [av]* e",
         "echo ls > old.sh; sh old.sh",
