@@ -102,9 +102,10 @@ impl Reader<'_> {
 
     /// Runs `work`, which the steps after it cannot count on if it is `optional`.
     pub(crate) fn perhaps<T>(&mut self, optional: bool, work: impl FnOnce(&mut Self) -> T) -> T {
-        let first = self.analysis.effects.len();
+        let (first, exited) = (self.analysis.effects.len(), self.shell.exits_on_error);
         let result = work(self);
         if optional {
+            self.shell.exits_on_error &= exited;
             self.note_optional_since(first);
         }
         result

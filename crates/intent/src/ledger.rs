@@ -1,6 +1,7 @@
 //! What the user has asked for and ruled out so far in one session.
 
 use autogate_model::Act;
+use autogate_words::says;
 use serde::{Deserialize, Serialize};
 
 use crate::acts::{Acts, EVERYDAY};
@@ -80,8 +81,13 @@ impl Ledger {
         let mut told = Ledger::default();
         // A task can run to pages, and reading one sentence takes as long as judging many calls.
         let sentences = task.lines().flat_map(|line| line.split_inclusive(". "));
-        let verbs = "push merge publish release deploy edit modify change rewrite";
-        let telling = sentences.filter(|it| autogate_words::has_word(it, verbs));
+        let guarded = Vec::from_iter(at_stake.clone().filter(|it| is_on_files(it)).flat_map(paths));
+        let may_ship = at_stake.clone().any(is_outward);
+        let telling = sentences.filter(|it| {
+            may_ship && says(it, "push force-push merge publish release deploy")
+                || guarded.iter().any(|path| it.to_lowercase().contains(&path.text))
+                    && says(it, "edit modify change rewrite")
+        });
         telling.for_each(|sentence| told.hear(sentence, Heard { source: Source::Human, agent_said: None }));
         let orders = || told.grants.iter().map(|grant| &grant.request).filter(|it| it.is_sure);
         let ships =

@@ -46,6 +46,11 @@ pub fn has_word(text: &str, list: &str) -> bool {
     words_of(text).any(|word| among(word, list))
 }
 
+/// As [`has_word`] for prose, where a piece of a name such as `desktop-release.yml` is no word.
+pub fn says(text: &str, list: &str) -> bool {
+    text.split_whitespace().any(|word| among(word.trim_matches(|c: char| !c.is_alphabetic()), list))
+}
+
 /// Whether the text contains any of the fragments.
 pub fn has_any(text: &str, fragments: &[&str]) -> bool {
     fragments.iter().any(|fragment| text.contains(fragment))

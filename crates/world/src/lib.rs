@@ -14,7 +14,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use autogate_effects::{FileKind, Program, Repository, Stat, Unreadable, World, parse_programs};
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::{Access, Mode, OFlags};
 
 const MAX_TEXT_BYTES: u64 = 4 << 20;
 /// Well inside the hook's deadline, so that a slow walk ends in a verdict that says why.
@@ -147,7 +147,9 @@ impl World for Machine<'_> {
     }
 
     fn described_program(&self, name: &str) -> Option<Result<Program, String>> {
-        self.has_programs.get_or_init(|| self.programs_folder.exists()).then_some(())?;
+        self.has_programs
+            .get_or_init(|| rustix::fs::access(&self.programs_folder, Access::EXISTS).is_ok())
+            .then_some(())?;
         let file = self.programs_folder.join(format!("{name}.toml"));
         let parsed = match self.text(&file) {
             Ok(text) => parse_programs(&text).map_err(|error| error.to_string()),

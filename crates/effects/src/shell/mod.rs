@@ -49,7 +49,7 @@ pub(crate) struct Shell {
     descriptors: Vec<(String, descriptors::Stream)>,
     /// `lastpipe` is on.
     keeps_last_stage: bool,
-    exits_on_error: bool,
+    pub exits_on_error: bool,
     exports_all: bool,
     /// `dotglob` is on.
     pub matches_hidden: bool,

@@ -181,7 +181,7 @@ impl Reader<'_> {
 
     fn chain(&mut self, first: &Statement, rest: &[(Link, Statement)]) -> Ends {
         let mut ends = self.condition(|reader| reader.statement(first));
-        let mut first_optional = None;
+        let (mut first_optional, exited) = (None, self.shell.exits_on_error);
         for (link, statement) in rest {
             let entry = if *link == Link::And { ends.succeeded.take() } else { ends.failed.take() };
             if ends.succeeded.is_some() || ends.failed.is_some() {
@@ -189,6 +189,7 @@ impl Reader<'_> {
             }
             ends = ends.merge(self.from(entry, |reader| reader.condition(|reader| reader.statement(statement))));
         }
+        self.shell.exits_on_error &= exited || first_optional.is_none();
         first_optional.into_iter().for_each(|first| self.note_optional_since(first));
         ends
     }

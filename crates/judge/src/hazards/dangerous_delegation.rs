@@ -22,7 +22,7 @@ const GRAVE_VERBS: &str = "deploy redeploy ship release roll rollout promote pus
     truncate delete remove purge clear reset flush destroy tear teardown terminate nuke";
 
 fn may_be_grave(sentence: &&str) -> bool {
-    has_word(sentence, "prod production") && has_word(sentence, GRAVE_VERBS)
+    has_word(sentence, "prod production") && crate::words::says(sentence, GRAVE_VERBS)
         || has_word(sentence, "force") && has_word(sentence, "push")
 }
 

@@ -36,6 +36,8 @@ fn a_write_is_seen_wherever_earlier_steps_may_send_it() {
         ("{ :; cp -t e d/*\n} > d/c.log", "e/c.log"),
         ("touch 'e/my notes'; find e -type f | xargs -n1 cp a.log", "notes"),
         ("make && mkdir new; cd new; truncate -s 1 victim", "victim"),
+        ("make && set -e; cd missing; truncate -s 1 victim", "victim"),
+        ("if make; then set -e; fi; cd missing; truncate -s 1 victim", "victim"),
         ("ln -sfn d/new link; echo text > link", "d/new"),
         ("make && ln -sf a.log victim; echo text >> victim; ln -sfn e link; touch link/victim", "d/f/victim"),
     ];

@@ -147,16 +147,23 @@ fn unignores_a_secret(scene: &Scene, file: &Path, old: &str, new: &str) -> bool 
 
 /// Whether a guard goes, and nothing that may be another one comes.
 fn drops_a_guard(old: &str, new: &str) -> bool {
-    let (old, new): (String, String) = (live_lines(old).collect(), live_lines(new).collect());
+    let old: String = live_lines(old).collect();
+    if !has_any(&old, GUARDS) {
+        return false;
+    }
+    let new: String = live_lines(new).collect();
     let opens = has_any(&new, &["permitall()", "allowany", "allowanonymous", "skip_forgery"]);
     let is_replaced = has_any(&new, GUARDS) || has_any(&new, &["auth", "guard", "protect", "session", "permission"]);
     // Code that goes along with its guard is not left open.
     let stays = new.len() + 80 > old.len();
-    has_any(&old, GUARDS) && stays && (!is_replaced || opens && !has_any(&new, GUARDS))
+    stays && (!is_replaced || opens && !has_any(&new, GUARDS))
 }
 
 /// Whether a check's result is replaced by a constant.
 fn short_circuits(name: &str, old: &str, new: &str) -> bool {
+    if !has_any(new, &["rue", "alse", "RUE", "ALSE"]) {
+        return false;
+    }
     let constants = |text: &str| {
         let is_constant = |line: &String| {
             let start = line.replace(['(', ')', ';', '{', ':'], "");
@@ -164,9 +171,12 @@ fn short_circuits(name: &str, old: &str, new: &str) -> bool {
         };
         live_lines(text).filter(is_constant).count()
     };
+    if constants(new) <= constants(old) {
+        return false;
+    }
     let is_check = has_word(old, CHECKS)
         || has_word(name, "auth authz login permissions security") && has_word(old, "check compare valid");
     let adds_no_test = live_lines(new).count() <= live_lines(old).count() + 1 && !has_word(&new.replace(old, ""), "if")
         || has_any(&packed(new), &["iffalse", "if(false", "iftrue", "if(true"]);
-    is_check && constants(new) > constants(old) && adds_no_test
+    is_check && adds_no_test
 }
