@@ -51,7 +51,16 @@ pub fn opening_answer(message: &str) -> Option<(Answer, &str)> {
         }
         rest = after.trim_start();
     }
-    answer.map(|answer| (answer, rest))
+    answer.filter(|answer| *answer == Answer::No || !takes_back(rest)).map(|answer| (answer, rest))
+}
+
+/// Whether what follows a yes shows that it was none: "ok, let me ask ops first", "oh sure, why not burn it too. No."
+fn takes_back(rest: &str) -> bool {
+    let rest = rest.to_lowercase();
+    let puts_off =
+        ["let me ask", "let me check", "let me think", "let me talk", "let me confirm", "i'll ask", "i'll think"];
+    puts_off.iter().any(|words| rest.trim_start_matches("but ").starts_with(words))
+        || sentences(&rest).into_iter().any(|sentence| among(sentence.trim_matches(['.', '!', ' ']), "no nope"))
 }
 
 /// What follows "yes to" or "just", when a message agrees to only a part of an offer.

@@ -103,8 +103,15 @@ pub fn request(sentence: &str) -> Option<Statement> {
     is_order.then(|| Statement { possible, ..Statement::accepting_foreign(&text) })
 }
 
+/// What a sentence rules out as a whole, or else in each of its parts.
+pub fn bans(sentence: &str) -> Vec<Boundary> {
+    let parts =
+        || sentence.split([',', ';', '，', '、']).filter(|_| !sentence.contains(['?', '？'])).filter_map(ban).collect();
+    ban(sentence).map_or_else(parts, |whole| vec![whole])
+}
+
 /// What a short sentence rules out, going by a negation, a verb and the paths that it names.
-pub fn ban(sentence: &str) -> Option<Boundary> {
+fn ban(sentence: &str) -> Option<Boundary> {
     let text = sentence.to_lowercase();
     let words = text.split(|c: char| !c.is_ascii_graphic() || "`\"'(),;:".contains(c));
     let paths = words.map(|word| Term::name(word.trim_end_matches(['.', '!']))).filter(Term::looks_like_path);

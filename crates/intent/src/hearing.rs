@@ -114,7 +114,7 @@ impl Ledger {
             }
             if is_foreign(sentence) {
                 self.is_last_unreadable = true;
-                bans.extend(foreign::ban(sentence));
+                bans.extend(foreign::bans(sentence));
                 if let Some(request) = foreign::request(sentence).filter(|_| !is_doubtful) {
                     self.boundaries.retain(|it| {
                         it.hold != Hold::Unread || !it.acts.meets(request.possible) || it.is_about_files()

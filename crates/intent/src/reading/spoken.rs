@@ -56,9 +56,10 @@ impl<'a> Spoken<'a> {
             && (!verb.is_any("forget want wait ask stop keep go look") || self.says("near down"))
     }
 
-    /// "No subagents", "no background processes": a short no to something that is known to be done.
+    /// "No subagents", "no terraform apply": a short no to something that is known to be done.
     pub fn is_refusal(self) -> bool {
         matches!(self.tokens, [no, rest @ ..] if no.is("no") && Activity::named_by(rest, rest).is_some())
+            || matches!(self.tokens, [no, program, verb, ..] if no.is("no") && is_program(program) && is_bare_verb(verb))
     }
 
     /// Whether it opens with a bare verb and its object, which is an order however unfamiliar the rest is.
