@@ -46,6 +46,9 @@ impl Reader<'_> {
             let Some(selection) = chosen.and_then(|index| word.listings().nth(index)) else {
                 return Target::Unknown(word.reshaped());
             };
+            if self.has_moved_since(selection) {
+                return Target::Unknown(word.reshaped());
+            }
             if let Some(link) = follow.then(|| self.made_link_in(selection)).flatten() {
                 return self.target(&link, true);
             }
@@ -74,6 +77,14 @@ impl Reader<'_> {
             };
         let Some(real) = real else { return Target::Unknown(Value::derived([word])) };
         Target::Path(Located { written, real, pattern: word.pattern().map(String::from) })
+    }
+
+    /// Whether the relative names that a search printed mean something else in the present folder.
+    fn has_moved_since(&mut self, search: &Selection) -> bool {
+        let start = self.absolute(&search.spelled.as_str().into());
+        let start = Path::new(&start.text);
+        let is_here = self.shell.place == Place::Here && !search.spelled.is_empty();
+        is_here && normalize(start) != search.root && self.real(start) != self.real(&search.root)
     }
 
     /// Follows the symlinks that exist, and those that this call has made, which may have replaced them.

@@ -129,10 +129,8 @@ impl Reader<'_> {
                 payload: pattern.into(),
                 ..Operation::default()
             };
-            target = Target::Selected(Rc::new(Selection::filtered(
-                folder,
-                Test::All(vec![Test::Kind(crate::FileKind::File), test]),
-            )));
+            let files = Selection::filtered(folder, Test::All(vec![Test::Kind(crate::FileKind::File), test]));
+            target = Target::Selected(Rc::new(Selection { spelled: path.text.clone(), ..files }));
             self.emit(Kind::Operate(Op::Read, Box::new(operation)));
         }
         self.emit(Kind::Read(target.clone()));

@@ -61,6 +61,17 @@ fn a_substitution_that_bash_may_garble_is_unknown() {
 }
 
 #[test]
+fn listed_names_are_unknown_in_another_folder() {
+    for search in ["find d -type f", "grep -rl text d"] {
+        let effects = tree().analyse(&format!("{search} | while read -r f; do cd e; rm \"$f\"; done")).effects;
+        assert!(
+            effects.iter().any(|it| matches!(it.kind, Kind::Delete { target: Target::Unknown(_), .. })),
+            "{search}"
+        );
+    }
+}
+
+#[test]
 fn a_list_may_not_have_been_replaced() {
     let effects = tree().analyse("make && echo a.log > old.sh; rm $(cat old.sh)").effects;
     assert!(effects.iter().any(|effect| matches!(effect.kind, Kind::Delete { target: Target::Unknown(_), .. })));
