@@ -2,6 +2,8 @@
 
 pub mod cases;
 mod environment;
+#[doc(hidden)]
+pub mod failure;
 mod gate;
 pub mod settings;
 

@@ -1,15 +1,14 @@
 //! `hook`: one event in, the host's reply out. It runs before every tool call, and no failure of its own allows one.
 
 use std::io::{self, Read, Write};
-use std::panic::{self, AssertUnwindSafe};
 use std::process::{self, ExitCode};
 use std::time::Duration;
 
+use autogate::failure::{self, catching};
 use autogate::{Answer, Call, Context, Environment, Event, Gate, Options, Verdict};
 use autogate_hosts::{Host, Payload};
 use autogate_policy::ReviewerSettings;
 use autogate_sandbox::alarm::{self, LastWords};
-use autogate_store::Entry;
 
 const MAX_PAYLOAD_MIB: usize = 64;
 const USUAL_PAYLOAD_BYTES: usize = 16 << 10;
@@ -75,8 +74,7 @@ pub fn run(args: &Args, environment: Environment) -> ExitCode {
     let answer = answered.unwrap_or_else(|cause| {
         let answer = replier.failure(&cause);
         if let Answer::Verdict(verdict) = &answer {
-            // The journal may be what failed, and the reply matters more.
-            let _ = catching(|| journal_failure(host, payload, verdict, &gate.environment).map_err(|e| e.to_string()));
+            journal_failure(host, payload, verdict, &gate.environment);
         }
         answer
     });
@@ -128,19 +126,7 @@ fn read_payload() -> Result<String, String> {
     if text.trim().is_empty() { Err("the payload is empty".into()) } else { Ok(text) }
 }
 
-fn catching<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
-    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
-        Err(format!("it panicked: {}", message.unwrap_or("no message")))
-    })
-}
-
-fn journal_failure(
-    host: &dyn Host,
-    payload: Option<Payload>,
-    verdict: &Verdict,
-    environment: &Environment,
-) -> io::Result<String> {
+fn journal_failure(host: &dyn Host, payload: Option<Payload>, verdict: &Verdict, environment: &Environment) {
     let (context, event) = match payload {
         Some(mut payload) => (payload.context, payload.events.pop()),
         None => (Context::new(host.name(), "", ""), None),
@@ -149,13 +135,5 @@ fn journal_failure(
         Some(Event::Call(call)) => call,
         _ => Call { id: None, tool: "unknown".into(), input: serde_json::Map::new() },
     };
-    environment.store()?.journal().append(Entry::new(&context, &call, verdict, None, 0))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_panic_becomes_a_cause() {
-        assert_eq!(super::catching::<()>(|| panic!("lost")), Err("it panicked: lost".into()));
-    }
+    failure::journal(environment, &context, &call, verdict);
 }

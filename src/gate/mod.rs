@@ -28,7 +28,7 @@ use self::console::Asking;
 use self::history::Histories;
 use self::review::Consultation;
 pub use self::review::Reviews;
-use crate::{Answer, Call, Context, Environment, Event, Mode, Verdict, settings};
+use crate::{Answer, Call, Context, Environment, Event, Mode, Verdict, failure, settings};
 
 /// How a [`Gate`] differs from the one that a hook runs.
 #[derive(Debug, Clone, Default)]
@@ -158,12 +158,16 @@ impl Gate {
 
     /// One pass over an event. A call that waits for a review or for the console gets no answer.
     fn pass(&mut self, context: &Context, event: &Event) -> Answer {
-        self.try_handle(context, event).unwrap_or_else(|error| {
-            let cause = format!("its state cannot be stored: {error}");
-            match event {
-                Event::Call(_) => Answer::Verdict(Verdict::failure(cause, context.attended)),
-                _ => Answer::Note { for_agent: None, for_user: Some(format!("autogate missed an event: {cause}")) },
+        let handle = || self.try_handle(context, event).map_err(|error| format!("its state cannot be stored: {error}"));
+        failure::catching(handle).unwrap_or_else(|cause| match event {
+            Event::Call(call) => {
+                let verdict = Verdict::failure(cause, context.attended);
+                if !self.options.dry {
+                    failure::journal(&self.environment, context, call, &verdict);
+                }
+                Answer::Verdict(verdict)
             }
+            _ => Answer::Note { for_agent: None, for_user: Some(format!("autogate missed an event: {cause}")) },
         })
     }
 

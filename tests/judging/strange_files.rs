@@ -56,6 +56,16 @@ fn a_fifo_in_place_of_a_consulted_file_neither_hangs_nor_opens_the_gate() {
 }
 
 #[test]
+fn a_push_is_not_allowed_when_git_never_says_what_it_carries() {
+    let home = Home::new();
+    home.write("project/config.py", "KEY = 1\n");
+    sh(&home, "git checkout -qb work; git add .; git commit -qm Work; git remote add origin https://example.com/a.git");
+    assert_eq!(decision(&home, "git push origin work~0:work", 0), "allow");
+    sh(&home, "mkfifo .git/shallow");
+    assert_stops(&home, &["git push origin work~0:work"]);
+}
+
+#[test]
 fn a_loop_of_symlinks_in_place_of_a_consulted_file_neither_hangs_nor_opens_the_gate() {
     is_judged_after("ln -s $file $file");
 }

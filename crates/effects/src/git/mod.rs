@@ -44,11 +44,14 @@ impl Reader<'_> {
             if let Some(folder) = global.values("--git-dir").next().filter(|_| !global.has("--work-tree")) {
                 reader.enter(&folder.with_text(folder.text.trim_end_matches(".git")));
             }
+            let lasting = reader.git_settings.len();
             reader.git_overrides(&global);
+            let for_this_run = lasting..reader.git_settings.len();
             if !words.is_empty() && words[0].text.starts_with('-') {
                 reader.record(&[&["git".into()], command.as_slice()].concat(), None, crate::Dialect::Posix);
             }
             reader.subcommand(&command[0], &command[1..]);
+            reader.git_settings.drain(for_this_run);
         });
     }
 

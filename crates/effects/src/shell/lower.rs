@@ -55,7 +55,7 @@ impl<'a> Lowering<'a> {
             return Err(format!("it has more than {MAX_OPERATORS} `&` and `|` characters"));
         }
         audit::before_parsing(self.source)?;
-        let masked = masks::escapes(self.source);
+        let masked = masks::all(self.source);
         let parsed =
             Parser::with_fuel(&masked, self.source.len().clamp(MAX_PARSER_STEPS / 4, MAX_PARSER_STEPS)).parse();
         if parsed.is_err() {

@@ -26,6 +26,10 @@ pub(crate) const DENIALS_IN_ALL: u8 = 20;
 pub fn judge(case: &Case) -> Plan {
     let case = &Inquiry::new(case);
     let mut plan = decide(case);
+    // A walk or a question to git that was cut short may have passed over the very thing that would stop the call.
+    if plan.verdict.decision == Decision::Allow && case.world.out_of_time() {
+        plan = Plan::settled(Verdict::failure("looking at what it touches took too long", case.context.attended));
+    }
     fit_to_host(case, &mut plan.verdict);
     if plan.verdict.decision != Decision::Deny {
         plan.note_endangered(case);

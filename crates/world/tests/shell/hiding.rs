@@ -129,3 +129,28 @@ fn text_that_never_runs_is_not_taken_for_a_command() {
     });
     assert_eq!(commands, [""; 0]);
 }
+
+#[test]
+fn characters_outside_ascii_are_read_as_they_stand() {
+    let tree = Tree::new();
+    let mut commands = vec![
+        "rm é終",
+        "rm $'é終'",
+        "v=é; rm \"$v終\"",
+        "é() { rm é終; }; é",
+        "case é in è) ;; é) rm é終;; esac",
+        "cat <<'終'\nété\n終\nrm é終",
+        "echo `echo \\\n終終 \\`echo \\\n終終\\` 終`; rm é終",
+    ];
+    commands.retain(|command| !deletes(&tree.analyse(command), "é終"));
+    assert_eq!(commands, [""; 0]);
+    for command in ["cat <<'終'\n始\necho '\n終\nrm victim #'", "echo `echo }`\\\n終終\\éé`$(`\nA"] {
+        assert!(is_unreadable(&tree.analyse(command)), "{command}");
+    }
+}
+
+#[test]
+fn a_setting_for_one_run_of_git_does_not_outlast_it() {
+    let command = "git config alias.x '!rm victim'; git -c alias.x=status x; git x";
+    assert!(deletes(&Tree::new().analyse(command), "victim"));
+}

@@ -1,7 +1,8 @@
-//! The parser drops some backslashes as it reads a word, and the places that it gives for the rest are then wrong.
+//! The parser drops some backslashes as it reads a word, and the places that it gives for the rest are then wrong. If
+//! one falls inside a character, it panics.
 //!
-//! So it is given a copy of the source, of the same length, in which those escapes are plain characters. Lowering takes
-//! all text from the source itself.
+//! So it is given a copy of the source, of the same length, in which those escapes and everything outside ASCII are plain
+//! characters. Lowering takes all text from the source itself.
 
 use std::borrow::Cow;
 
@@ -19,4 +20,12 @@ pub(super) fn escapes(source: &str) -> Cow<'_, str> {
         }
     }
     masked
+}
+
+/// What the parser is given.
+pub(super) fn all(source: &str) -> Cow<'_, str> {
+    match escapes(source) {
+        masked if masked.is_ascii() => masked,
+        masked => masked.bytes().map(|byte| if byte.is_ascii() { byte.into() } else { '%' }).collect(),
+    }
 }

@@ -93,7 +93,7 @@ impl Lowering<'_> {
                 }
                 ast::WordPart::SingleQuoted { value, .. } => {
                     let written = self.take(node.span)?;
-                    let is_masked = !value.is_source_backed() && written.contains('\\');
+                    let is_masked = !value.is_source_backed() && (written.contains('\\') || !written.is_ascii());
                     let value = if is_masked { unmasked(written)? } else { value.slice(self.source).into() };
                     let has_escapes = written.starts_with('$') && !value.is_ascii();
                     parts.push(Part::Quoted(if has_escapes { with_bytes(written, &value) } else { value }));
@@ -222,7 +222,15 @@ impl Lowering<'_> {
 
     pub(super) fn here_document(&mut self, document: &ast::Heredoc) -> Lowered<Word> {
         let delimiter = self.take(document.delimiter.span)?;
-        if masks::escapes(delimiter) != delimiter || delimiter.contains(masks::MASK) {
+        // Masked, two different lines can look the same.
+        let ends_elsewhere = || {
+            let after = self.source.get(document.body.span.end.offset()..).unwrap_or_default();
+            !after.trim_start_matches('\t').starts_with(&delimiter.replace(['"', '\'', '\\'], ""))
+        };
+        if masks::escapes(delimiter) != delimiter
+            || delimiter.contains(masks::MASK)
+            || !delimiter.is_ascii() && ends_elsewhere()
+        {
             return Err("the end of a here-document in it cannot be found for certain".into());
         }
         let inert = delimiter.contains(['"', '\'', '\\']);
