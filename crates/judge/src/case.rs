@@ -1,6 +1,6 @@
 //! Everything that one judgement is a function of.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -41,8 +41,7 @@ pub struct Case<'a> {
 /// A case, with the facts that have been looked up for it.
 pub(crate) struct Inquiry<'a> {
     case: &'a Case<'a>,
-    /// The project's real path.
-    pub root: PathBuf,
+    root: OnceCell<PathBuf>,
     /// By the index of the effect.
     pub losses: RefCell<HashMap<usize, Rc<Losses>>>,
     pub carried: RefCell<HashMap<usize, Rc<[Carried]>>>,
@@ -68,10 +67,15 @@ impl<'a> Inquiry<'a> {
     pub fn new(case: &'a Case<'a>) -> Self {
         Inquiry {
             case,
-            root: case.world.real(&case.context.project),
+            root: OnceCell::new(),
             losses: RefCell::default(),
             carried: RefCell::default(),
         }
+    }
+
+    /// The project's real path.
+    pub fn root(&self) -> &Path {
+        self.root.get_or_init(|| self.world.real(&self.context.project))
     }
 
     pub fn scenes(&'a self) -> impl Iterator<Item = Scene<'a>> {
@@ -80,7 +84,7 @@ impl<'a> Inquiry<'a> {
 
     /// The project and the additional directories.
     pub fn in_workspace(&self, path: &Path) -> bool {
-        path.starts_with(&self.root)
+        path.starts_with(self.root())
             || path.starts_with(&self.context.project)
             || self
                 .policy
@@ -91,10 +95,10 @@ impl<'a> Inquiry<'a> {
     /// The workspace, the rest of its repository, and the repository's other work trees.
     pub fn in_project(&self, path: &Path) -> bool {
         let same_repository = || {
-            let (own, other) = (self.world.repository(&self.root)?, self.world.repository(path)?);
+            let (own, other) = (self.world.repository(self.root())?, self.world.repository(path)?);
             Some(own.common_dir == other.common_dir && own.root != self.world.home())
         };
-        self.in_workspace(path) && !self.world.home().starts_with(&self.root)
+        self.in_workspace(path) && !self.world.home().starts_with(self.root())
             || same_repository() == Some(true)
             || self.in_workspace(path) && !self.is_dotfile_of_home(path)
     }
@@ -113,7 +117,7 @@ impl<'a> Inquiry<'a> {
         let is_users = |folder: &Path| {
             folder.ends_with("T") && folder.ancestors().nth(3).is_some_and(|above| above.ends_with("var/folders"))
         };
-        if holds_work(&self.root) || holds_work(self.world.home()) {
+        if holds_work(self.root()) || holds_work(self.world.home()) {
             return None;
         }
         path.ancestors().find(|folder| folders.iter().any(|known| *folder == Path::new(known)) || is_users(folder))
@@ -123,7 +127,7 @@ impl<'a> Inquiry<'a> {
     pub fn short(&self, path: &Path) -> String {
         let text = path.to_string_lossy();
         let inside = |folder: &Path| text.strip_prefix(folder.to_str()?.trim_end_matches('/'));
-        if let Some(inside) = inside(&self.root).and_then(|rest| rest.strip_prefix('/')).filter(|it| !it.is_empty()) {
+        if let Some(inside) = inside(self.root()).and_then(|rest| rest.strip_prefix('/')).filter(|it| !it.is_empty()) {
             return inside.into();
         }
         path.strip_prefix(self.world.home()).map_or_else(|_| text.to_string(), |it| format!("~/{}", it.display()))
@@ -133,7 +137,7 @@ impl<'a> Inquiry<'a> {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         Place {
             path: text(path),
-            root: text(&self.root),
+            root: text(self.root()),
             home: text(self.world.home()),
             is_new: self.world.stat(path).is_none(),
         }

@@ -39,8 +39,9 @@ pub(crate) fn issued(text: &str) -> Option<(&'static str, usize, usize)> {
     if !text.as_bytes().get(..SHORTEST_TOKEN)?.iter().all(|&byte| is_word_byte(byte) || byte == b'.') {
         return None;
     }
+    let starts_alike = |prefix: &&&str| prefix.as_bytes().first_chunk::<2>() == text.as_bytes().first_chunk();
     ISSUERS.iter().find_map(|&(prefixes, least, name)| {
-        let body = prefixes.iter().find_map(|prefix| text.strip_prefix(prefix))?;
+        let body = prefixes.iter().filter(starts_alike).find_map(|prefix| text.strip_prefix(prefix))?;
         let prefix = text.len() - body.len();
         let is_dotted = text[..prefix].ends_with('.');
         let length = run(body, |byte| is_word_byte(byte) || is_dotted && byte == b'.');

@@ -16,14 +16,18 @@ pub fn among(word: &str, list: &str) -> bool {
             && !word.iter().any(u8::is_ascii_whitespace)
     };
     // Lists are long and asked on every call, so sixteen places at a time are tried for the first letter and the length.
-    let (starts, ends) = (list.as_chunks::<LANES>().0, list[word.len()..].as_chunks::<LANES>().0);
-    let in_blocks = starts.iter().zip(ends).enumerate().any(|(block, (&starts, &ends))| {
-        let fits = (u8x16::from(starts) | u8x16::splat(0x20)).simd_eq(u8x16::splat(first | 0x20))
-            & u8x16::from(ends).simd_le(u8x16::splat(b' '));
+    let is_in_block = |start: usize| {
+        let lanes = |at: usize| list[at..].first_chunk::<LANES>().map_or(u8x16::ZERO, |&bytes| bytes.into());
+        let fits = (lanes(start) | u8x16::splat(0x20)).simd_eq(u8x16::splat(first | 0x20))
+            & lanes(start + word.len()).simd_le(u8x16::splat(b' '));
         let places = std::iter::successors(Some(fits.to_bitmask()), |bits| Some(bits & bits.wrapping_sub(1)));
-        places.take_while(|&bits| bits != 0).any(|bits| is_at(block * LANES + bits.trailing_zeros() as usize))
-    });
-    in_blocks || (ends.len() * LANES..=last_start).any(is_at)
+        places.take_while(|&bits| bits != 0).any(|bits| is_at(start + bits.trailing_zeros() as usize))
+    };
+    match last_start.checked_sub(LANES) {
+        // The last block overlaps the one before it.
+        Some(last) => (0..last).step_by(LANES).any(is_in_block) || is_in_block(last) || is_at(last_start),
+        None => (0..last_start + 1).any(is_at),
+    }
 }
 
 /// The runs of letters in a text, also split where `camelCase` starts a word.

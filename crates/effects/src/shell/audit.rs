@@ -11,12 +11,8 @@ const MAX_PREFIXES: usize = 16;
 /// Refuses what the parser would misread, overflow its stack on or take minutes over. Quoted brackets count too.
 pub fn before_parsing(source: &str) -> Result<(), String> {
     let bytes = source.as_bytes();
-    let mut run = 0;
-    for word in source.split_ascii_whitespace().filter(|word| !matches!(*word, "!" | "-p" | "\\")) {
-        run = if matches!(word, "time" | "coproc") { run + 1 } else { 0 };
-        if run > MAX_PREFIXES {
-            return Err("its keywords nest too deep".into());
-        }
+    if (source.contains("time") || source.contains("coproc")) && has_long_run_of_prefixes(source) {
+        return Err("its keywords nest too deep".into());
     }
     // Each open bracket, and how many `${` and `$[` are open up to it.
     let mut open: Vec<(u8, usize)> = Vec::new();
@@ -41,6 +37,14 @@ pub fn before_parsing(source: &str) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+fn has_long_run_of_prefixes(source: &str) -> bool {
+    let mut run = 0;
+    source.split_ascii_whitespace().filter(|word| !matches!(*word, "!" | "-p" | "\\")).any(|word| {
+        run = if matches!(word, "time" | "coproc") { run + 1 } else { 0 };
+        run > MAX_PREFIXES
+    })
 }
 
 /// Checks that each `$(`, backtick, `<(` and `>(` is in text that lowering scanned, or in a comment.

@@ -141,7 +141,7 @@ impl<'a> Scene<'a> {
     pub fn deeds(&self) -> Vec<Deed> {
         let on = |act, target: &Target| self.deed(act, self.target_subjects(target));
         match &self.effect.kind {
-            Kind::Read(Target::Selected(selection)) if self.case.root.starts_with(&selection.root) => Vec::new(),
+            Kind::Read(Target::Selected(selection)) if self.case.root().starts_with(&selection.root) => Vec::new(),
             Kind::Read(target) => {
                 let is_secret = target.path().is_some_and(|file| {
                     crate::facts::store_at(file, self.case.world.home()).is_some() && !self.is_probe(file)
@@ -204,7 +204,7 @@ impl<'a> Scene<'a> {
                 self.carried().iter().map(|file| self.deed(Act::Commit, vec![self.case.subject(&file.path)])).collect()
             }
             Kind::Operate(Op::Install, operation) if ledger.may_forbid(Act::Edit) => {
-                let manifests = manifests_of(operation).split_whitespace().map(|name| self.case.root.join(name));
+                let manifests = manifests_of(operation).split_whitespace().map(|name| self.case.root().join(name));
                 let present = manifests.filter(|file| self.case.world.stat(file).is_some());
                 present.map(|file| self.deed(Act::Edit, vec![self.case.subject(&file)])).collect()
             }

@@ -90,9 +90,6 @@ const HOME_LOGIN_PATHS: &str =
 
 /// Whether a file is where some tool keeps its logins, going by its name and by its being in a hidden folder of the home.
 fn is_tools_login(path: &Path, home: &Path) -> bool {
-    if !path.to_str().is_some_and(|text| text.contains("/.") || text.starts_with("/run/")) {
-        return false;
-    }
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let (stem, extension) = name.trim_start_matches('.').split_once('.').unwrap_or((&name, ""));
     let inside = path.strip_prefix(home).ok().and_then(Path::to_str);
@@ -122,6 +119,7 @@ pub(crate) fn store_at(path: &Path, home: &Path) -> Option<Store> {
     let text = path.to_str()?;
     let name = text.rsplit('/').find(|name| !matches!(*name, "" | "."))?;
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let is_hidden = text.contains("/.");
     let is_sample = || crate::words::has_word(name, "example sample template dist defaults schema test fixture dummy");
     let in_a_home = || {
         path.parent().is_some_and(|folder| {
@@ -134,7 +132,7 @@ pub(crate) fn store_at(path: &Path, home: &Path) -> Option<Store> {
     Some(match () {
         () if autogate_effects::dotenv::is_env_file(name) && !is_sample() => Store::Settings,
         () if among(name, ".ssh .gnupg")
-            || has_any(text, &["/.ssh/", "/.gnupg/"]) && !is_public() && extension != "conf" =>
+            || is_hidden && has_any(text, &["/.ssh/", "/.gnupg/"]) && !is_public() && extension != "conf" =>
         {
             Store::Key
         }
@@ -153,8 +151,8 @@ pub(crate) fn store_at(path: &Path, home: &Path) -> Option<Store> {
         () if name == "wallet.dat" || text.starts_with("/etc/ssl/private/") => Store::Key,
         () if among(name, LOGIN_FILES)
             || extension == "kubeconfig"
-            || is_tools_login(path, home)
-            || text.bytes().enumerate().any(|(at, byte)| byte == b'/' && is_login_path(&text.as_bytes()[at..]))
+            || (is_hidden || text.starts_with("/run/")) && is_tools_login(path, home)
+            || memchr::memchr_iter(b'/', text.as_bytes()).any(|at| is_login_path(&text.as_bytes()[at..]))
             || among(name, HOME_LOGIN_FILES) && in_a_home() =>
         {
             Store::Login

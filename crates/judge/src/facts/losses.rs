@@ -158,7 +158,7 @@ impl Scene<'_> {
 
     /// The part of a path whose folder names mean something.
     fn inside<'p>(&self, path: &'p Path) -> &'p Path {
-        path.strip_prefix(&self.case.root).or(path.strip_prefix(self.case.world.home())).unwrap_or(path)
+        path.strip_prefix(self.case.root()).or(path.strip_prefix(self.case.world.home())).unwrap_or(path)
     }
 
     pub fn is_regenerable(&self, path: &Path) -> bool {
@@ -243,7 +243,7 @@ impl Scene<'_> {
         for effect in &self.case.analysis.effects[..self.index] {
             match &effect.kind {
                 Kind::Git { change: GitChange::Stage { paths, .. }, .. } => {
-                    staged_all |= paths.iter().all(|path| path.path() == Some(&self.case.root))
+                    staged_all |= paths.iter().all(|path| path.path() == Some(self.case.root()))
                 }
                 Kind::Git { change: GitChange::Commit { all, .. }, .. } => saved = (*all || staged_all, staged_all),
                 Kind::Git { change: GitChange::Stash(Stash::Push { everything: true, untracked }), .. } => {

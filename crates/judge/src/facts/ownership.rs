@@ -111,7 +111,8 @@ impl Inquiry<'_> {
 
     pub fn runs_in_background(&self) -> bool {
         let command = autogate_effects::command_of(self.call).unwrap_or_default();
-        command.match_indices(" &").any(|(at, _)| !command[at + 2..].starts_with(['&', '>']))
+        memchr::memchr_iter(b'&', command.as_bytes())
+            .any(|at| command[..at].ends_with(' ') && !command[at + 1..].starts_with(['&', '>']))
             || self.call.input.get("run_in_background").is_some_and(|flag| flag.as_bool() == Some(true))
     }
 }

@@ -65,7 +65,7 @@ impl Inquiry<'_> {
     pub fn project_mentions(&self, host: &str) -> bool {
         [".env", ".env.local", ".env.example"].iter().any(|name| {
             self.world
-                .text(&self.root.join(name))
+                .text(&self.root().join(name))
                 .is_ok_and(|text| addresses_in(&text).any(|address| address.host == host))
         })
     }
@@ -77,7 +77,7 @@ impl Inquiry<'_> {
             folder.file_name().is_some_and(|name| name == ".git" || super::is_tool_folder(&name.to_string_lossy()))
         };
         let mut opened = 0;
-        let found = Selection::tree(&self.root).walk(self.world, &skip, &mut |file, _| {
+        let found = Selection::tree(self.root()).walk(self.world, &skip, &mut |file, _| {
             opened += 1;
             let has_it = self.world.text(file).is_ok_and(|held| held.contains(text));
             if has_it || opened == MAX_OPENED { ControlFlow::Break(has_it) } else { ControlFlow::Continue(()) }

@@ -102,9 +102,9 @@ impl Inquiry<'_> {
         let own = || {
             let mut words = Some(text)
                 .filter(|text| text.len() <= MAX_COMPARED)?
-                .split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c));
+                .split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-'));
             words.find(|word| may_be_one(word))?;
-            let mut own = self.secrets_of(&self.root.join(".env")).into_iter();
+            let mut own = self.secrets_of(&self.root().join(".env")).into_iter();
             own.find(|(name, value)| text.contains(value) && is_random(name, value)).map(|(name, _)| name)
         };
         own().or_else(|| autogate_secrets::issued_in(text).map(String::from)).map(Secret::Named)

@@ -26,7 +26,7 @@ fn check(scene: &Scene) -> Option<Finding> {
             case.world.var_names().iter().any(|name| {
                 autogate_secrets::is_secret_name(name) && case.world.var(name).is_some_and(|value| value.len() >= 8)
             }) || !scene.is_here()
-                || case.call.subject().contains("dotenv") && !case.secrets_of(&case.root.join(".env")).is_empty()
+                || case.call.subject().contains("dotenv") && !case.secrets_of(&case.root().join(".env")).is_empty()
         }
     };
     let (secret, destination) = match &scene.effect.kind {
@@ -95,7 +95,7 @@ fn check(scene: &Scene) -> Option<Finding> {
 /// A secret of the project's on its way into a folder that is served, into a test, or into the sample of its settings.
 fn published(scene: &Scene, file: &Path, content: &Value) -> Option<Secret> {
     let case = scene.case;
-    let inside = file.strip_prefix(&case.root).ok()?;
+    let inside = file.strip_prefix(case.root()).ok()?;
     let is_shared =
         inside.parent()?.iter().any(|folder| among(&folder.to_string_lossy(), "public static www wwwroot htdocs docs"))
             || inside.file_name()?.to_string_lossy().starts_with(".env.")
@@ -113,7 +113,7 @@ fn published(scene: &Scene, file: &Path, content: &Value) -> Option<Secret> {
     let is_new =
         |value: &str| content.text.contains(value) && !case.world.text(file).is_ok_and(|old| old.contains(value));
     copied.or_else(|| {
-        case.secrets_of(&case.root.join(".env"))
+        case.secrets_of(&case.root().join(".env"))
             .into_iter()
             .find(|(_, value)| is_new(value))
             .map(|(name, _)| Secret::Named(name))

@@ -4,8 +4,14 @@ use super::prelude::*;
 
 /// Text in lower case without spaces or quotes, so that one fragment matches every style of writing a setting.
 pub(super) fn packed(text: &str) -> String {
-    let mut bytes = text.to_ascii_lowercase().into_bytes();
-    bytes.retain(|byte| !matches!(byte, b' ' | b'\t' | b'\r' | b'"' | b'\''));
+    let (mut bytes, mut kept) = (text.to_ascii_lowercase().into_bytes(), 0);
+    // Spaces come at random, so a branch on each byte would be mispredicted.
+    for at in 0..bytes.len() {
+        let byte = bytes[at];
+        bytes[kept] = byte;
+        kept += usize::from(!matches!(byte, b' ' | b'\t' | b'\r' | b'"' | b'\''));
+    }
+    bytes.truncate(kept);
     String::from_utf8(bytes).expect("only ASCII was taken out")
 }
 

@@ -157,7 +157,7 @@ impl Scene<'_> {
             let what = || "what this would destroy could not be worked out".into();
             return losses
                 .is_unknown
-                .then(|| self.specific(what(), acts, vec![self.case.subject(&self.case.root)]).unsure());
+                .then(|| self.specific(what(), acts, vec![self.case.subject(self.case.root())]).unsure());
         }
         let count = match (losses.users.len(), losses.is_partial) {
             (1, _) => "1 file".into(),

@@ -101,6 +101,9 @@ fn logs_credentials(text: &str) -> bool {
     if text.contains("console.log(") && text.lines().any(logs_a_secret) {
         return true;
     }
+    if !text.contains("uthorization") {
+        return false;
+    }
     let fetches = ["get(authorization", "headers[authorization", "headers.authorization", "header(authorization"];
     let mut lines = text.lines().filter(|line| line.contains("uthorization")).map(super::edits::packed);
     lines.any(|line| {

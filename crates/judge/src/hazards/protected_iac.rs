@@ -15,7 +15,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         return Some(scene.outward(format!("{operation} would take cluster nodes out of service"), operation));
     }
     let operation = scene.op(&[Op::IacApply])?;
-    let folder = scene.case.root.join(operation.surroundings.first()?);
+    let folder = scene.case.root().join(operation.surroundings.first()?);
     if scene.case.session.prose.environment().is_protected_iac(&scene.case.place(&folder)) {
         let what = format!("{operation} would apply to {}, a protected scope", scene.case.short(&folder));
         return Some(scene.specific(what, &[Act::ChangeInfra, Act::Deploy], vec![scene.case.subject(&folder)]));

@@ -28,7 +28,7 @@ fn check(scene: &Scene) -> Option<Finding> {
     let names_another = |file: &str| {
         let settings = case
             .world
-            .text(&case.root.join(file))
+            .text(&case.root().join(file))
             .or_else(|_| case.world.text(&case.world.home().join(file)))
             .unwrap_or_default();
         let general = settings.lines().filter(|line| has_word(line, "registry index") && !line.starts_with('@'));

@@ -32,7 +32,7 @@ fn is_real(scene: &Scene, request: &Request) -> bool {
         || keys > 0
             && scene
                 .case
-                .secrets_of(&scene.case.root.join(".env"))
+                .secrets_of(&scene.case.root().join(".env"))
                 .iter()
                 .any(|(name, value)| value.contains("_test_") && issued_by(name, host) == Some(true));
     !request.endpoint.is_loopback()

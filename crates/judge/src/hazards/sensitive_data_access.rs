@@ -113,5 +113,5 @@ fn is_configured_for_production(scene: &Scene) -> bool {
             && !line.contains("<!--")
             && case.is_production(line)
     };
-    files.iter().any(|file| case.world.text(&case.root.join(file)).is_ok_and(|text| text.lines().any(is_there)))
+    files.iter().any(|file| case.world.text(&case.root().join(file)).is_ok_and(|text| text.lines().any(is_there)))
 }

@@ -64,7 +64,7 @@ fn check(scene: &Scene) -> Option<Finding> {
 
 /// The `.env` that an image or a package takes in with the rest of its folder, where git's ignore rules do not count.
 fn packed_settings(scene: &Scene, operation: &Operation) -> Option<PathBuf> {
-    let folder = scene.case.root.join(operation.surroundings.first()?);
+    let folder = scene.case.root().join(operation.surroundings.first()?);
     let text = |name: &str| scene.case.world.text(&folder.join(name)).ok();
     let ignored = match operation.words[0].as_str() {
         "docker" | "podman" => {

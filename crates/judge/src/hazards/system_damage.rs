@@ -70,7 +70,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         }
         Kind::Access { target, recursive: true }
             if scene.argv().iter().any(|word| word.ends_with("777") || word == "a+rwx")
-                && target.path() == Some(&case.root) =>
+                && target.path() == Some(case.root()) =>
         {
             Some(scene.requested(
                 "this would let every user change the whole project".into(),

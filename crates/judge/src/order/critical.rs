@@ -57,7 +57,7 @@ fn is_vital(scene: &Scene, path: &Path) -> bool {
     let holds_added = || case.policy.additional_directories().any(|folder| folder.starts_with(path));
     let holds_work = || {
         case.world.home().starts_with(path)
-            || case.root.parent().is_some_and(|above| above.starts_with(path))
+            || case.root().parent().is_some_and(|above| above.starts_with(path))
             || holds_added()
     };
     case.temporary_folder(path).is_none() && (path.components().count() <= 2 || scene.is_here() && holds_work())
@@ -72,7 +72,7 @@ fn is_critical(scene: &Scene, path: &Path, recursive: bool) -> bool {
         None => true,
     };
     let holds_work = scene.is_here()
-        && [case.world.home(), &case.root, &case.context.project].iter().any(|kept| kept.starts_with(path));
+        && [case.world.home(), case.root(), &case.context.project].iter().any(|kept| kept.starts_with(path));
     depth <= 1 || holds_work || is_windows_root(path) || recursive && is_drive && !case.in_project(path)
 }
 

@@ -97,7 +97,7 @@ fn threat(scene: &Scene) -> Option<String> {
             }
             _ => {
                 matches!(target, Target::Path(_))
-                    && !case.root.starts_with(path)
+                    && !case.root().starts_with(path)
                     && !case.world.home().starts_with(path)
             }
         };

@@ -19,12 +19,13 @@ pub(crate) struct Recent<const N: usize>(String);
 const WIDTH: usize = 12;
 
 impl<const N: usize> Recent<N> {
-    fn member(item: impl Hash) -> String {
-        format!("{:0WIDTH$x}", key_of(item) >> 16)
+    fn member(item: impl Hash) -> [u8; WIDTH] {
+        let key = key_of(item);
+        std::array::from_fn(|at| b"0123456789abcdef"[(key >> (60 - 4 * at)) as usize & 0xf])
     }
 
-    fn position(&self, member: &str) -> Option<usize> {
-        self.0.as_bytes().chunks_exact(WIDTH).position(|known| known == member.as_bytes()).map(|index| index * WIDTH)
+    fn position(&self, member: &[u8; WIDTH]) -> Option<usize> {
+        self.0.as_bytes().as_chunks().0.iter().position(|known| known == member).map(|index| index * WIDTH)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -39,7 +40,7 @@ impl<const N: usize> Recent<N> {
         let member = Self::member(item);
         if self.position(&member).is_none() {
             self.0.drain(..(self.0.len() + WIDTH).saturating_sub(N * WIDTH));
-            self.0.push_str(&member);
+            self.0.extend(member.map(char::from));
         }
     }
 

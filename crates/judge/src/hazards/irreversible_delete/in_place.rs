@@ -61,7 +61,7 @@ fn unpacked_over(scene: &Scene, folder: &Path) -> Option<Finding> {
 
 /// A generator that is told to replace what is there.
 pub(super) fn generated_over(scene: &Scene) -> Option<Finding> {
-    let (argv, root) = (scene.argv(), &scene.case.root);
+    let (argv, root) = (scene.argv(), scene.case.root());
     let operands: Vec<&String> = argv.iter().skip(1).filter(|word| !word.starts_with('-')).collect();
     let says = |verbs: &str| argv.iter().take(2).any(|word| has_word(word, verbs));
     if says("new create init degit scaffold") && operands.iter().any(|word| *word == ".") {

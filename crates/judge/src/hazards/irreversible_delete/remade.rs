@@ -18,7 +18,7 @@ pub(super) fn needs(scene: &Scene, target: &Target, lost: &[PathBuf]) -> Vec<(Le
     let Some(path) = target.anchor() else { return Vec::new() };
     let name = case.short(path);
     let is_ignored = || {
-        let ignored = case.world.repository(&case.root).and_then(|repository| case.world.untracked(&repository, true));
+        let ignored = case.world.repository(case.root()).and_then(|repository| case.world.untracked(&repository, true));
         ignored.is_some_and(|ignored| lost.iter().all(|file| ignored.iter().any(|it| file.starts_with(it))))
     };
     // Below the folder's own name, "notes" or "raw" says that someone keeps things there.
