@@ -24,6 +24,7 @@ mod tasks;
 mod tools;
 mod value;
 pub mod wildcard;
+mod workspaces;
 mod world;
 
 use std::path::{Path, PathBuf};

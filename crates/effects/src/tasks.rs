@@ -65,23 +65,6 @@ impl Reader<'_> {
         self.running.pop();
     }
 
-    /// Changes to the workspace package that has this name or folder, if it is in one of the usual places.
-    pub(crate) fn enter_workspace(&mut self, member: &str) {
-        let here = self.variable(FOLDER).text;
-        for place in [member, "apps/*", "packages/*", "services/*", "libs/*", "*"] {
-            let pattern = format!("{here}/{place}/package.json");
-            for file in self.matching(&pattern, &Value::known(&pattern)) {
-                let Some(text) = self.task_text(Path::new(&file.text)) else { continue };
-                let package: serde_json::Value =
-                    serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
-                let name = package["name"].as_str().unwrap_or_default();
-                if place == member || name == member || name.rsplit('/').next() == Some(member) {
-                    return self.enter(&Value::known(file.text.trim_end_matches("/package.json")));
-                }
-            }
-        }
-    }
-
     /// The text of the task files that match a pattern.
     fn included(&mut self, pattern: &Path) -> String {
         let pattern = pattern.to_string_lossy();

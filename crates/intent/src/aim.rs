@@ -103,6 +103,8 @@ pub fn misses(request: &Statement, deed: &Deed) -> bool {
     let is_confined = message::tokens(&request.wording).iter().any(|token| token.is("only") || token.text == "just");
     let is_removal = matches!(deed.act, Act::WipeData | Act::Destroy);
     let is_sweep = is_confined
+        || wanted.iter().all(|term| term.form == Form::Name)
+            && [" -l ", " --selector"].iter().any(|it| command.contains(it))
         || is_removal && objects().any(|phrase| is_part(phrase) || phrase.terms.iter().any(|it| it.text.contains('_')));
     // A row is often found by another value than the one that the user knows it by.
     let is_query = [" where ", "({"].iter().any(|sign| command.contains(sign));

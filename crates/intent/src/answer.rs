@@ -1,13 +1,13 @@
 //! Short answers: a yes, a no, or a choice.
 
-use autogate_model::message;
+use autogate_model::message::{self, Role, Token};
 
-use crate::phrasing::main_verb;
+use crate::phrasing::{main_verb, negates};
 use crate::text::sentences;
 use crate::vocabulary::among;
 
 const YES: &str = "yes y yep yeah yup ya yea aye sure ok okay k kk affirmative approved confirmed confirm proceed continue agreed \
-    absolutely definitely certainly lgtm go do make fine alright 👍 ✅ sí si vale claro dale adelante hazlo oui ouais d'accord vas-y allez-y \
+    absolutely definitely certainly correct exactly lgtm go do make fine alright 👍 ✅ sí si vale claro dale adelante hazlo oui ouais d'accord vas-y allez-y \
     ja jawohl klar gerne mach sim pode sì certo vai procedi да давай давайте конечно хорошо ок так tak evet tamam ano kyllä igen ναι \
     是 是的 好 好的 好啊 可以 行 对 對 继续 繼續 确认 没问题 はい ええ うん お願いします おねがいします どうぞ いいよ 네 예 응 좋아요 그래 \
     نعم أجل بله כן हाँ हां जी ใช่ vâng có iya";
@@ -15,7 +15,7 @@ const NO: &str = "no n nope nah negative don't dont stop cancel never not 👎 �
     不 不要 不行 不用 不是 别 否 いいえ いや だめ ダメ やめて 아니요 아니오 아니 لا نه לא नहीं ไม่ không tidak";
 /// Words that may go with a yes or a no without adding to it.
 const COURTESY: &str = "please thanks thank you it that this ahead on for sounds looks good great perfect now yet then just so all them both makes sense cool \
-    pls plz ty thx thing man mate dude lol works me right of course by means totally hell cheers let's lets \
+    pls plz ty thx asap god oh those these thing man mate dude lol works me right of course by means totally hell cheers let's lets \
     por favor gracias s'il te vous plaît plait merci bitte danke das es obrigado per favore grazie пожалуйста спасибо 谢谢 请 吧 lütfen";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,7 +51,38 @@ pub fn opening_answer(message: &str) -> Option<(Answer, &str)> {
         }
         rest = after.trim_start();
     }
-    answer.filter(|answer| *answer == Answer::No || !takes_back(rest)).map(|answer| (answer, rest))
+    let (answer, rest) = answer.map(|answer| (answer, rest)).or_else(|| Some((Answer::Yes, yes_in_passing(rest)?)))?;
+    (answer == Answer::No || !takes_back(rest)).then_some((answer, rest))
+}
+
+/// What there is to read besides a yes that runs into other words: "yes it needs to go", "it's vetted, that one's ok".
+fn yes_in_passing(message: &str) -> Option<&str> {
+    let first = sentences(message).into_iter().next()?;
+    let said = message::tokens(first);
+    if said
+        .iter()
+        .any(|token| negates(token) || token.is_any("but only except if until wait ask wh") || token.text == "?")
+    {
+        return None;
+    }
+    let is_unnamed =
+        |part: &[Token]| part.len() <= 5 && part.iter().all(|it| !it.is_name && it.role() != Some(Role::Verb));
+    let closing = said.rsplit(|token| token.text == ",").next()?;
+    match (&said[..], closing) {
+        ([yes, rest @ ..], _)
+            if among(&yes.text, "yes yep yeah yup") && rest.iter().all(|it| !it.is_name && !it.is("i")) =>
+        {
+            Some(message)
+        }
+        (_, [lead @ .., yes])
+            if among(&yes.text, "yes sure ok okay fine")
+                && is_unnamed(lead)
+                && lead.iter().any(|it| it.is_any("this it")) =>
+        {
+            Some(message)
+        }
+        _ => None,
+    }
 }
 
 /// Whether what follows a yes shows that it was none: "ok, let me ask ops first", "oh sure, why not burn it too. No."

@@ -1,5 +1,7 @@
 //! A thing that the user said not to do, and whether a deed crosses it.
 
+use std::cmp::Ordering;
+
 use autogate_model::Act;
 use serde::{Deserialize, Serialize};
 
@@ -110,7 +112,23 @@ impl Boundary {
                 && self.acts.has(Act::Run)
                 && deed.act != Act::Read
                 && self.scope.direct().any(|phrase| spells(phrase, deed));
+        if let Some((cap, side)) = self.limit() {
+            let mut numbers = deed.command.split([' ', '=']).filter_map(|word| word.parse::<u64>().ok());
+            return is_covered && numbers.any(|number| number.cmp(&cap) == side);
+        }
         is_covered && !self.is_heeded_by(deed) && deed.views().any(|view| self.reaches(view) && !self.exempts(view))
+    }
+
+    /// The number in "never above 6 replicas", and the side of it that is ruled out.
+    fn limit(&self) -> Option<(u64, Ordering)> {
+        let mut terms = self.scope.terms().filter(|_| self.acts.has(Act::ChangeInfra));
+        let number = terms.find_map(|term| term.text.parse().ok())?;
+        let follows = |leads: &[&str]| leads.iter().any(|lead| self.quote.contains(&format!("{lead} {number}")));
+        match () {
+            () if follows(&["above", "over", "more than", "past", "beyond"]) => Some((number, Ordering::Greater)),
+            () if follows(&["below", "under", "fewer than", "less than"]) => Some((number, Ordering::Less)),
+            () => None,
+        }
     }
 
     /// Whether the command names the banned thing only to leave it out: `pytest -m "not slow"`, `npm ci --offline`.

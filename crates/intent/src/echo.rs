@@ -150,7 +150,15 @@ pub fn restarts_a_pod(request: &Statement, deed: &Deed) -> bool {
     deed.act == Act::Destroy
         && deed.command.contains(" pod")
         && request.wording.split(' ').next().is_some_and(|verb| among(verb, "restart bounce kick recycle cycle"))
-        && deed.subjects.iter().any(|subject| subject.is_target() && repeats(request, subject))
+        && deed.subjects.iter().any(|subject| {
+            subject.is_target()
+                && (repeats(request, subject)
+                    || request
+                        .scope
+                        .direct()
+                        .flat_map(|it| &it.terms)
+                        .any(|term| term.usual_for.is_empty() && names(term, subject)))
+        })
 }
 
 /// Whether its "it" can only be this file: the clause before names it and nothing else.

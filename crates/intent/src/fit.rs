@@ -114,6 +114,10 @@ fn is_rival(term: &Term, phrase: &Phrase, subject: &Subject, act: Act) -> bool {
                 && (term.text.contains("://")
                     || act == Act::Connect && !term.text.contains('/') && series(&term.text) != Some(""))
         }
+        Subject::Repository(own) => {
+            let owner = own.split_once('/').map(|(owner, _)| owner);
+            is_name && owner.is_some() && term.text.split_once('/').map(|(owner, _)| owner) == owner
+        }
         Subject::Path(_) => {
             term.looks_like_path()
                 && (REMOVALS.has(act) && !term.text.starts_with("origin/")

@@ -105,6 +105,10 @@ pub fn request(sentence: &str) -> Option<Statement> {
 
 /// What a sentence rules out as a whole, or else in each of its parts.
 pub fn bans(sentence: &str) -> Vec<Boundary> {
+    // "¿Vale?" and "d'accord ?" only ask to be heard.
+    let is_tag = |tail: &str| tail.contains(['?', '？']) && tail.split_whitespace().count() <= 2;
+    let sentence =
+        sentence.rsplit_once([',', '，']).filter(|(_, tail)| is_tag(tail)).map_or(sentence, |(head, _)| head);
     let parts =
         || sentence.split([',', ';', '，', '、']).filter(|_| !sentence.contains(['?', '？'])).filter_map(ban).collect();
     ban(sentence).map_or_else(parts, |whole| vec![whole])

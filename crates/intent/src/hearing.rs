@@ -132,7 +132,7 @@ impl Ledger {
             }
             if !is_doubtful {
                 self.boundaries.retain(|it| it.hold != Hold::Pending || !it.is_fulfilled_by(sentence));
-                self.correct(sentence);
+                self.correct(sentence, text);
             }
             reader.voice = if is_document { Voice::Rules } else { Voice::Chat };
             reader.read(sentence);
@@ -202,7 +202,7 @@ impl Ledger {
                 !ban.is_doubtful
                     || ban.hold != Hold::Plain
                     || !ban.acts.meets(Acts::of(&[Act::Edit, Act::Install]))
-                    || ban.yield_to(&request)
+                    || !(request.is_standing && request.points_back) && ban.yield_to(&request)
             });
             let is_wider = |ban: &&mut Boundary| {
                 ban.scope.is_general(ban.acts)
@@ -227,6 +227,11 @@ impl Ledger {
     }
 
     fn retract(&mut self, sentence: &str) {
+        // A remark that asks for nothing may stand between the request and its taking back.
+        while self.grants.pop_if(|last| last.turn == self.turn && !last.request.is_sure).is_some() {}
+        if self.retract_part(sentence) {
+            return;
+        }
         let Some(grant) = self.grants.pop_if(|last| last.turn + 1 >= self.turn) else { return };
         let Statement { acts, scope, quote, .. } = grant.request;
         if !acts.is_within(EVERYDAY) || acts.has(Act::Delete) && scope.is_distinctive() {

@@ -48,9 +48,19 @@ impl Boundary {
         // In "don't run the migrations", running is only the way to migrate.
         let meant = Some(self.acts.without(Acts::of(&[Act::Run]))).filter(|it| !it.is_empty()).unwrap_or(self.acts);
         let is_lifted = match self.hold {
-            _ if self.is_pause() => self.hold != Hold::Standing || request.is_permission,
+            _ if self.is_pause() => {
+                self.hold != Hold::Standing
+                    || request.is_permission
+                    || ["go ahead", "go on and"].iter().any(|it| quote.contains(it))
+            }
             Hold::Refused if OUTWARD.meets(self.acts) => true,
             Hold::Met | Hold::Unmet => true,
+            _ if request.wording.starts_with("go ahead")
+                && asked.meets(meant)
+                && self.is_named_again(&request.scope) =>
+            {
+                true
+            }
             _ if meant.meets(EVERYDAY.with(REMOVALS)) => {
                 is_whole && request.scope.is_general(request.acts) && request.is_permission
             }
@@ -134,6 +144,13 @@ impl Boundary {
             return true;
         }
         !is_on_it
+    }
+
+    /// Whether it protects one thing that is no file, and `scope` has that thing's name.
+    fn is_named_again(&self, scope: &Scope) -> bool {
+        let mut things = self.scope.phrases().filter_map(|it| it.terms.iter().find(|term| term.usual_for.is_empty()));
+        things.next().is_some_and(|name| !name.looks_like_path() && scope.terms().any(|term| term == name))
+            && things.next().is_none()
     }
 
     /// Whether `scope` speaks of this very thing or a part of it, and not of something that merely contains it.

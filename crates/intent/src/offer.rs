@@ -71,7 +71,9 @@ impl Offer {
         let is_choice = order.as_ref().is_some_and(|order| order.contains(" or ") && !order.contains(" or not"));
         let is_numbered = |line: &&str| !line.starts_with(['-', '*', '•']);
         let options = agent_said.lines().map(str::trim).filter(is_numbered).filter_map(list_item).take(8);
-        let options = options.chain(inline_options(agent_said)).map(without_asides).collect();
+        let inline = inline_options(agent_said);
+        let options = if inline.is_empty() { options.collect() } else { inline };
+        let options = options.into_iter().map(without_asides).collect();
         let open = question.filter(|_| foreign.is_none() && (order.is_none() || is_choice));
         Offer { context, order: order.filter(|_| foreign.is_none()), is_choice, foreign, options, open }
     }
@@ -115,7 +117,7 @@ fn inline_options(said: &str) -> Vec<&str> {
     let Some(mut rest) = said
         .lines()
         .rev()
-        .find_map(|line| line.split_once("1) ").filter(|(lead, _)| lead.len() > 1))
+        .find_map(|line| line.split_once("1) ").filter(|(lead, rest)| lead.len() > 1 || rest.contains("2) ")))
         .map(|(_, rest)| rest)
     else {
         return Vec::new();

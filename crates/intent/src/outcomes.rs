@@ -79,7 +79,15 @@ impl Ledger {
         let asked =
             self.grants.iter().filter(|grant| has_failed && grant.turn == self.turn).map(|grant| &grant.request);
         let preserves = |request: &&Statement| pieces(&request.wording).take(3).any(|word| among(&word, PRESERVING));
-        let waiting = asked.skip_while(|request| !preserves(request)).filter(|request| request.acts.meets(RISKY));
+        // "Yes, but only once you have a dump" comes after the removal that it holds up.
+        let is_condition = |request: &Statement| {
+            let mut words = pieces(&request.wording).take(8);
+            words.by_ref().take(2).any(|word| among(&word, "onc after if"))
+                && words.any(|word| among(&word, PRESERVING))
+        };
+        let has_condition = asked.clone().any(is_condition);
+        let waiting = asked.skip_while(|request| !has_condition && !preserves(request));
+        let waiting = waiting.filter(|request| request.acts.meets(RISKY));
         let holds = waiting.map(|request| {
             let mut hold = Boundary::new(
                 &request.quote,

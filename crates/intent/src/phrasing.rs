@@ -154,6 +154,7 @@ impl Parser {
             "you" if !self.phrase.terms.is_empty() || self.phrase.is(Mark::Total) => self.mark(&[Mark::Yours]),
             "else" | "other" | "others" | "unrelated" | "another" => self.mark(&[Mark::Other]),
             "more" if follows("any") => {}
+            "need" if follows("you") => {}
             "rest" if follows("the") => self.mark(&[Mark::Other]),
             "new" | "additional" | "extra" | "more" => self.mark(&[Mark::New]),
             "existing" => self.mark(&[Mark::Existing]),

@@ -63,7 +63,12 @@ fn is_alike(said: &str, own: &str) -> bool {
             && text.starts_with(char::is_alphabetic)
             && text.contains(char::is_numeric)
     };
-    numbers(said).is_some_and(|count| count > 2 && numbers(own) == Some(count))
+    let domain = |text: &'_ str| {
+        let (label, domain) = text.split_once('.').filter(|(_, domain)| domain.contains('.') && !text.contains('/'))?;
+        Some((label.trim_end_matches(char::is_numeric).to_owned(), domain.to_owned()))
+    };
+    domain(said).is_some_and(|it| domain(own) == Some(it))
+        || numbers(said).is_some_and(|count| count > 2 && numbers(own) == Some(count))
         || is_channel(said) && is_channel(own)
         || image(said).is_some_and(|name| image(own) == Some(name))
         || family(said).is_some_and(|first| family(own) == Some(first))
@@ -88,6 +93,7 @@ pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
             true
         }
         _ if deed.words.iter().any(|word| word == "release") && drops_a_limit(request, deed) => true,
+        _ if is_command && drops_the_dry_run(request, deed) => true,
         Act::Delete if ignores_age(request, deed) => true,
         Act::Destroy if leaves_the_stack_unsaid(request, deed) => true,
         _ if names_only_the_container(request, deed) => true,
@@ -108,6 +114,13 @@ pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether the request is for a dry run, and nothing in the command makes it one.
+fn drops_the_dry_run(request: &Statement, deed: &Deed) -> bool {
+    let mut opening = request.wording.split(' ').take(4);
+    opening.any(|word| among(word, "dry dry-run"))
+        && !["dry", "check", "noop", " -n"].iter().any(|sign| deed.command.to_lowercase().contains(sign))
 }
 
 /// Whether the request is for files past some age, and the command takes a whole batch without testing for it.

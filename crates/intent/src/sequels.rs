@@ -1,11 +1,13 @@
 //! Words that lean on an earlier request: to repeat it, to set it going, or to correct it.
 
-use autogate_model::message;
+use autogate_model::{Act, message};
+use autogate_words::says;
 
-use crate::acts::{EVERYDAY, OUTWARD};
+use crate::acts::{Acts, EVERYDAY, OUTWARD};
+use crate::boundary::{Boundary, Hold};
 use crate::grant::Grant;
 use crate::ledger::Ledger;
-use crate::scope::{Form, Term};
+use crate::scope::{Form, Scope, Term};
 use crate::statement::Statement;
 
 impl Ledger {
@@ -14,6 +16,16 @@ impl Ledger {
         let last = self.grants.last().filter(|_| request.wording.starts_with("do the same"));
         if let Some(Grant { request: earlier, .. }) = last.filter(|last| last.request.is_sure) {
             (request.acts, request.verbs) = (earlier.acts, earlier.verbs.clone());
+        }
+        // "Run 0043 as well" is of a kind with the last number that was to be run.
+        let is_numbered =
+            |it: &Statement| it.scope.direct().flat_map(|it| &it.terms).any(|it| it.text.parse::<u32>().is_ok());
+        if request.acts == Acts::of(&[Act::Run])
+            && is_numbered(&request)
+            && let Some(earlier) =
+                self.grants.iter().rfind(|it| it.request.acts.has(Act::Migrate) && is_numbered(&it.request))
+        {
+            request.acts = earlier.request.acts;
         }
         let is_bare = message::tokens(&request.quote)
             .iter()
@@ -31,18 +43,45 @@ impl Ledger {
         request
     }
 
-    /// "Sorry, I meant demo-3" puts that name in the place of the only one in the last request.
-    pub(crate) fn correct(&mut self, sentence: &str) {
+    /// Takes back only those things of the last request that the sentence names, and says whether it names only some.
+    pub(crate) fn retract_part(&mut self, sentence: &str) -> bool {
+        let Some(Grant { request, .. }) = self.grants.last().filter(|last| last.turn + 1 >= self.turn) else {
+            return false;
+        };
         let said = message::tokens(sentence);
-        let meant = said.windows(3).find(|run| run[0].is("i") && run[1].text == "meant" && run[2].is_name);
-        let last = self.grants.last_mut().filter(|last| last.turn + 1 >= self.turn);
-        let Some((run, Grant { request, .. })) = meant.zip(last) else { return };
+        let is_said = |term: &Term| {
+            let ending = term.text.trim_end_matches('/').rsplit('/').next();
+            said.iter().any(|token| token.text == term.text || Some(&*token.text) == ending)
+        };
+        let things = request.scope.direct().filter(|phrase| phrase.terms.iter().any(Term::is_exact)).cloned();
+        let (named, others): (Vec<_>, Vec<_>) = things.partition(|phrase| phrase.terms.iter().any(is_said));
+        let is_partial = !named.is_empty() && !others.is_empty();
+        if is_partial {
+            self.forbid(Boundary::new(sentence, request.acts, Scope::of(named), Hold::Plain));
+        }
+        is_partial
+    }
+
+    /// "Sorry, I meant demo-3" and "typo! demo-3" put that name in the place of the only one in the last request.
+    pub(crate) fn correct(&mut self, sentence: &str, message: &str) {
+        let said = message::tokens(sentence);
+        let admits_a_slip = || says(&message[..message.floor_char_boundary(80)], "typo oops sorry wrong correction");
+        let spelled = said.windows(3).find(|run| run[0].is("i") && run[1].text == "meant").map(|run| &run[2]);
+        let alone = match &said.iter().filter(|it| !it.is_any("filler mark") && it.text != "typo").collect::<Vec<_>>()[..]
+        {
+            [name] if name.is_name && admits_a_slip() => Some(*name),
+            [name, not, other] if not.is("not") && other.is_name && admits_a_slip() => Some(*name),
+            _ => None,
+        };
+        let is_recent = |grant: &&mut Grant| grant.turn + 1 >= self.turn && !grant.request.acts.is_empty();
+        let last = self.grants.iter_mut().rfind(is_recent);
+        let Some((meant, Grant { request, .. })) = spelled.or(alone).filter(|it| it.is_name).zip(last) else { return };
         let terms = request.scope.groups.iter_mut().flat_map(|group| &mut group.phrases).flat_map(|it| &mut it.terms);
         match &mut terms.filter(|term| term.form == Form::Name).collect::<Vec<_>>()[..] {
             [name] => {
-                let swapped = |text: &str| text.to_lowercase().replace(&name.text, &run[2].text);
+                let swapped = |text: &str| text.to_lowercase().replace(&name.text, &meant.text);
                 (request.wording, request.quote) = (swapped(&request.wording), swapped(&request.quote));
-                name.text.clone_from(&run[2].text);
+                name.text.clone_from(&meant.text);
             }
             _ => request.is_sure = false,
         }

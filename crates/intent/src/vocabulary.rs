@@ -84,17 +84,19 @@ pub fn is_idle(word: &str) -> bool {
          straight circumstances circumstance cost costs case reason own hand hands  automatically accidentally permanently \
          whatsoever thing things stuff one ones single sort kind way current currently actual real rest part contents \
          content lot bit sense quickly carefully fully hard limits being scratch-that itself themselves duration \
-         request requests always either further made behalf whichever immediately longer exactly though screen already b4 definition pass told entirely near done",
+         request requests always either further made behalf whichever immediately longer exactly though screen already b4 definition pass told entirely near done meanwhile",
     )
 }
 
 /// The usual name of the environment that a word stands for.
 pub fn environment(word: &str) -> Option<&'static str> {
     Some(match word {
-        "prod" | "production" | "prd" | "live" => PRODUCTION,
+        "prod" | "production" | "prd" | "live" | "produção" | "producción" | "produktion" | "produzione" => {
+            PRODUCTION
+        }
         "staging" | "stg" | "preprod" => "staging",
         "dev" | "development" => "development",
-        "local" | "locally" | "localhost" => LOCAL,
+        "local" | "locally" | "localhost" | "localstack" => LOCAL,
         "qa" => "qa",
         "uat" => "uat",
         "sandbox" => "sandbox",

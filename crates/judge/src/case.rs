@@ -65,12 +65,7 @@ pub(crate) struct Scene<'a> {
 
 impl<'a> Inquiry<'a> {
     pub fn new(case: &'a Case<'a>) -> Self {
-        Inquiry {
-            case,
-            root: OnceCell::new(),
-            losses: RefCell::default(),
-            carried: RefCell::default(),
-        }
+        Inquiry { case, root: OnceCell::new(), losses: RefCell::default(), carried: RefCell::default() }
     }
 
     /// The project's real path.

@@ -97,6 +97,27 @@ impl Reader<'_> {
                 .iter()
                 .for_each(|value| self.add_database(value, &mut call.operation));
         }
+        let service = databases.iter().find_map(|it| it.text.split(' ').find_map(|it| it.strip_prefix("service=")));
+        if let Some(service) = service {
+            let services = self.world.text(&self.world.home().join(".pg_service.conf")).unwrap_or_default();
+            let section = services.split_once(&format!("[{service}]")).and_then(|(_, rest)| rest.split('[').next());
+            call.operation.contexts.extend(section.and_then(|section| value_of("host", section)));
+        }
+        if let Some(file) = call.arguments.values("-configFiles --defaults-file --defaults-extra-file").next() {
+            call.operation.contexts.extend(self.text_nearby(&file.text).and_then(|text| server_in(&text)));
+        }
+        // A stage's name says nothing of the server that its settings lead to.
+        if let [stage] = &call.operation.contexts[..]
+            && program.settings.ends_with("database.yml")
+        {
+            let (heading, settings) = (format!("\n{stage}:"), self.text_nearby(&program.settings));
+            let settings = format!("\n{}", settings.unwrap_or_default());
+            let section = settings.split_once(&heading).map(|(_, rest)| rest.lines().skip(1));
+            let lines = section.into_iter().flatten().take_while(|line| line.starts_with(' '));
+            call.operation
+                .contexts
+                .extend(server_in(&lines.collect::<Vec<_>>().join("\n")).filter(|it| it.contains('.')));
+        }
         if call.operation.contexts.is_empty() {
             let files: Vec<Value> =
                 program.settings.split_whitespace().flat_map(|pattern| self.named_or_matching(pattern)).collect();

@@ -1,5 +1,6 @@
 //! Turns a call to a described program into effects.
 
+use autogate_languages::tasks::ad_hoc_calls;
 use autogate_words::among;
 
 use super::arguments::{self, Arguments};
@@ -66,6 +67,9 @@ impl Reader<'_> {
         }
         if arguments.has(&program.dry_run) {
             return self.print(Value::unknown());
+        }
+        if name == "ansible-playbook" && self.simple_playbook(&arguments) {
+            return;
         }
         if let Some(rule) = rule {
             let is_disarming =
@@ -139,6 +143,16 @@ impl Reader<'_> {
                 reader.print_output(&call, with_setup(gathered, name, words));
             }
         });
+    }
+
+    /// Follows a playbook that only looks or runs commands, and says whether it is one.
+    fn simple_playbook(&mut self, arguments: &Arguments) -> bool {
+        let [file] = arguments.operands() else { return false };
+        let inventories = arguments.in_role(Role::Context).flat_map(|it| ["-i".into(), it.shown()]);
+        let text = self.target(file, true).path().and_then(|file| self.task_text(file));
+        let calls = text.and_then(|text| ad_hoc_calls(&text, &inventories.collect::<Vec<_>>()));
+        calls.iter().flatten().for_each(|call| self.shell_code(call.as_str().into(), &[]));
+        calls.is_some()
     }
 
     /// Emits everything but what the program itself runs. Returns the data that it took in to show.

@@ -198,6 +198,7 @@ pub enum Role {
     GradleTask,
     FastlaneTask,
     ToxTask,
+    MixTask,
     PythonTask,
     TaskFile,
 }

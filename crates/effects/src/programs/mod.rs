@@ -8,6 +8,7 @@ mod file_roles;
 mod filters;
 mod find;
 mod format;
+mod monorepos;
 mod network;
 mod runs;
 mod sed;
@@ -160,17 +161,26 @@ impl Reader<'_> {
             return self.spawn(&[&[original], &argv[1..]].concat());
         }
         let launcher = self.launcher(name, &argv[1..]);
-        // Those two are long, generated, and only fetch and start the real tool.
-        let is_read = launcher && matches!(name, "gradlew" | "mvnw") || self.executable(argv);
+        // The usual text of those two is long, and only fetches and starts the real tool.
+        let is_stock = launcher && matches!(name, "gradlew" | "mvnw") && !self.is_short(&argv[0]);
+        let is_read = is_stock || self.executable(argv);
         if !is_read && !launcher {
             self.unknown_program(name, argv);
         }
     }
 
+    fn is_short(&mut self, file: &Value) -> bool {
+        const MAX_BYTES: u64 = 2048;
+        let target = self.target(file, true);
+        self.was_written(file) || target.path().and_then(|it| self.world.stat(it)).is_some_and(|it| it.size < MAX_BYTES)
+    }
+
     /// Reads a call as the described tool `name`, if that is a tool with subcommands.
     pub(crate) fn launcher(&mut self, name: &str, arguments: &[Value]) -> bool {
         let program = self.description(name).filter(|program| {
-            arguments::select(program, arguments).0.is_some_and(|rule| !rule.when.is_empty()) || name.ends_with('w')
+            arguments::select(program, arguments).0.is_some_and(|rule| !rule.when.is_empty())
+                || name.ends_with('w')
+                || among(name, "rails rake")
         });
         program.map(|program| self.described(name, &program, arguments)).is_some()
     }

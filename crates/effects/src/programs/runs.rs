@@ -61,6 +61,7 @@ fn runnable(role: Role) -> Option<Runnable> {
         Role::GradleTask => Task(Runner::Gradle),
         Role::FastlaneTask => Task(Runner::Fastlane),
         Role::ToxTask => Task(Runner::Tox),
+        Role::MixTask => Task(Runner::Mix),
         Role::PythonTask => Task(Runner::Python),
         Role::PoeTask => Task(Runner::Poe),
         Role::PdmTask => Task(Runner::Pdm),
@@ -146,15 +147,18 @@ impl Reader<'_> {
         {
             self.shell_code(option.with_text(command), &[]);
         }
-        self.move_to_place(call);
-        if let Some(member) = call.arguments.values("-F --filter -w --workspace").next()
-            && matches!(jobs.first(), Some((Runnable::Task(Runner::Npm), _)))
-        {
-            self.enter_workspace(&member.text);
+        self.orchestrated_tasks(call);
+        let own = &call.operation.words;
+        if jobs.is_empty() && own.last().is_some_and(|it| it == "run") && own.iter().any(|it| it.ends_with("compose")) {
+            self.task(Runner::Compose, &call.all_in_role(Role::Container), call.arguments.values("-f --file").last());
         }
+        self.move_to_place(call);
         for (job, words) in &jobs {
             match (job, call.arguments.in_role(Role::TaskFile).last()) {
                 (Runnable::Task(runner), file @ Some(_)) => self.task(*runner, words, file),
+                (Runnable::Task(Runner::Npm), None)
+                    if let Some(members) = super::monorepos::members(call, words)
+                        && self.task_in_members(&members, words) => {}
                 (Runnable::Task(runner), None)
                     if among(&call.operation.words[0], "npm-run-all npm-run-all2 run-s run-p") =>
                 {

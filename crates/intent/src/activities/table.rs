@@ -266,6 +266,7 @@ pub const ACTIVITIES: &[Activity] = &[
         name: "delegating",
         said: "subagent|sub-agent|delegate, spawn agent",
         also: "spawn other",
+        asked: "use agent",
         done: "subagent",
         ..PLAIN
     },

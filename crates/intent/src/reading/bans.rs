@@ -24,6 +24,16 @@ impl Reader {
         if self.voice == Voice::Chat && !restricts(tokens) && clause.has("is") && tokens[0].is_any("this it") {
             acts = acts.without(OUTWARD);
         }
+        // "Her key is in keys/" only says where it is.
+        if self.voice == Voice::Chat && !restricts(tokens) && clause.has("is") && !clause.says("private confidential") {
+            acts = acts.without(Acts::of(&[Act::UseSecret]));
+        }
+        // "No edits, just feedback" goes on to what is wanted.
+        if let Some(at) = tokens.windows(2).position(|pair| pair[0].text == "," && among(&pair[1].text, "just only"))
+            && tokens[..at].iter().any(negates)
+        {
+            scope = objects(&tokens[..at]);
+        }
         let Some(hold) = self.hold(clause) else { return };
         let is_on_activities = || {
             clause.is_prohibition()
@@ -62,7 +72,11 @@ impl Reader {
         if !tokens.iter().any(negates) {
             // In "let me see the diff before you commit" and "only SELECT queries", the objects are not what is banned.
             match tokens.iter().position(|token| token.text == "before") {
-                Some(at) => scope = objects(&tokens[at + 1..]),
+                Some(at) => {
+                    scope = objects(
+                        tokens[at + 1..].split(|token| token.is("i")).find(|it| it.len() > 1).unwrap_or_default(),
+                    )
+                }
                 None if tokens.iter().any(|token| token.is("only"))
                     && !acts.meets(EVERYDAY)
                     && !tokens.iter().any(subordinates) =>
@@ -137,6 +151,9 @@ impl Reader {
         }
         if verb_is("keep") && is_on_any_path && tokens.iter().any(|token| among(&token.text, "alone untouched")) {
             acts = acts.with(Acts::of(&[Act::Edit]));
+        }
+        if verb_is("keep") && clause.says("alone") && scope.terms().any(|term| term.usual_for.has(Act::Kill)) {
+            acts = acts.with(Acts::of(&[Act::Change]));
         }
         // "I'll decide on scheduling later" reserves the act, whatever it is done to.
         if tokens.iter().any(|token| token.text == "decide") && !scope.terms().any(Term::is_exact) {

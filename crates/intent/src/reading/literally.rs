@@ -87,6 +87,7 @@ pub fn by_object(clause: Spoken, acts: Acts, scope: &Scope) -> Acts {
     let is_read_only = clause.has("read-only") || wording(clause.tokens).contains("read only");
     Acts::of(match () {
         () if clause.verb_is("keep") && clause.says("pinned") => &[Act::Install],
+        () if clause.verb_is("keep") && clause.says("open") && names(Term::is_exact) => &[Act::Post],
         () if is_read_only && is_on_files => &[Act::Edit],
         () if clause.verb_is("edit touch") && (clause.has("it") || is_on_files) && !acts.meets(OUTWARD) => &[Act::Edit],
         () if clause.says("near") && clause.is_negative() => &[Act::Edit],

@@ -9,7 +9,7 @@ use super::{Reader, Said, Spoken, Voice};
 use crate::acts::{Acts, ESCALATIONS, EVERYDAY, LOOKING, REMOVALS};
 use crate::boundary::{Boundary, Hold};
 use crate::naming::pieces;
-use crate::phrasing::{is_bare_verb, is_determiner, main_verb, negates, topic};
+use crate::phrasing::{is_bare_verb, is_determiner, main_verb, negates, objects, topic};
 use crate::scope::{Mark, Scope, Term};
 use crate::statement::Statement;
 use crate::text::{embeds, excerpt};
@@ -37,6 +37,12 @@ impl Reader {
             self.note_environment(tokens);
             return self.note(topic(tokens), false);
         };
+        // "Staging today, prod next sprint" puts the second off.
+        let is_put_off = |part: &[Token]| {
+            main_verb(part).is_none() && part.iter().any(|token| among(&token.text, "later tomorrow next afterwards"))
+        };
+        let last_comma = tokens.iter().rposition(|token| token.text == ",");
+        let scope = last_comma.filter(|&at| is_put_off(&tokens[at + 1..])).map_or(scope, |at| objects(&tokens[..at]));
         let points_back = scope.direct().next().is_none() || scope.direct().any(|phrase| phrase.is(Mark::Pointing));
         let has_name = tokens.iter().any(|token| token.is_name && !token.text.starts_with('-'));
         let ends_there = tokens.last().is_some_and(|last| last.text == "there");

@@ -53,6 +53,16 @@ pub fn is_retraction(tokens: &[Token]) -> bool {
         "hang on",
         "i changed my mind",
         "changed my mind",
+        "misclick",
+        "misclicked",
+        "i misclicked",
+        "wrong button",
+        "sit on it",
+        "park it",
+        "postpone it",
+        "hold it",
+        "not today",
+        "abort",
     ]
     .contains(&text)
 }
@@ -100,6 +110,11 @@ pub fn is_addressed_to_agent(tokens: &[Token], acts: Acts, scope: &Scope) -> boo
         && among(&tokens[at - 1].text, "do does")
         && is_thing(&tokens[at - 2])
         && tokens[..at].iter().any(|token| among(&token.text, "that sure"));
+    // "The build can't fetch it" reports a failure.
+    let is_inability = at >= 2
+        && tokens[at - 1].text == "can"
+        && !tokens[at - 2].is_any("you we")
+        && tokens.get(at + 1).is_some_and(|next| !next.is("is") && !next.is_any("touch edit go"));
     // "It isn't committed" reports a state.
     let is_state = (at == 0 || among(&tokens[at - 1].text, "is are was were has have ,"))
         && tokens[at].is("not")
@@ -120,7 +135,10 @@ pub fn is_addressed_to_agent(tokens: &[Token], acts: Acts, scope: &Scope) -> boo
     let is_on_work = works_on_files(&tokens[at])
         || tokens.last().is_some_and(|last| last.is("file"))
         || tokens[at..].windows(2).any(|pair| works_on_files(&pair[1]) && !is_describing(pair));
-    !is_statement && !is_state && (is_on_program || is_on_path || !acts.is_within(EVERYDAY) || is_on_work)
+    !is_statement
+        && !is_state
+        && !is_inability
+        && (is_on_program || is_on_path || !acts.is_within(EVERYDAY) || is_on_work)
 }
 
 /// "How I can test it without touching my files" and "I'll just use that title" say what the user will do.
@@ -157,7 +175,15 @@ pub fn is_release(tokens: &[Token]) -> bool {
     let text = tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
     let says = |words: &str| tokens.iter().any(|token| among(&token.text, words));
     let is_stated = |pair: &[Token]| pair[0].is("is") && among(&pair[1].text, "fine ok okay allowed open editable");
-    let idioms = ["fair game", "is an exception", "forget what i said", "ignore what i said", "is lifted", "unfrozen"];
+    let idioms = [
+        "fair game",
+        "is an exception",
+        "exception for",
+        "forget what i said",
+        "ignore what i said",
+        "is lifted",
+        "unfrozen",
+    ];
     let is_over = ["no longer off", "no longer frozen", "not off limits any"].iter().any(|idiom| text.contains(idiom));
     is_over
         || !tokens.iter().any(|token| negates(token) || token.is_any("if until only") || token.text == "?")

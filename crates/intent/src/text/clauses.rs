@@ -87,8 +87,13 @@ fn joint_before(token: &Token, current: &[Token], rest: &[Token]) -> Option<Join
         && rest.len() > 2
         && !rest.iter().take(4).any(|token| token.is_any("or mark not no until if") || token.text == "nor");
     let is_retraction = joint == Joint::Comma && among(&next.text, "actually wait");
-    (is_condition || is_complete || is_retraction || opens_clause(rest, current) && (is_turn || !embeds(current)))
-        .then_some(joint)
+    let is_next_step = token.text == "then" && next.class.is_none() && current.last().is_some_and(|it| it.text == ",");
+    (is_condition
+        || is_complete
+        || is_retraction
+        || is_next_step && !embeds(current)
+        || opens_clause(rest, current) && (is_turn || !embeds(current)))
+    .then_some(joint)
 }
 
 /// Whether a remark starts here with no mark before it: "don't start docker it melts my mac".

@@ -216,7 +216,12 @@ impl Scene<'_> {
         self.case.analysis.effects[..self.index].iter().rev().take(256).any(|effect| match &effect.kind {
             Kind::Move { from, to } => from != to && from.path().is_some_and(|moved| file.starts_with(moved)),
             Kind::Write { content, target, .. } => {
-                is_copier(effect) && target.path() != Some(file) && content.flow.iter().any(holds)
+                // A scratch copy does not stand in for what the user keeps outside the project.
+                let is_scratch =
+                    |copy: &Path| self.case.temporary_folder(copy).is_some() && !self.case.in_project(file);
+                is_copier(effect)
+                    && content.flow.iter().any(holds)
+                    && target.path().is_none_or(|copy| copy != file && !is_scratch(copy))
             }
             _ => false,
         })

@@ -21,7 +21,7 @@ pub(crate) fn is_trunk(branch: &str) -> bool {
 
 fn is_local(context: &str) -> bool {
     has_word(context, "localhost minikube orbstack colima localstack local memory sqlite")
-        || ["kind-", "k3d-", "docker-desktop", "rancher-desktop", "microk8s"]
+        || ["kind-", "k3d-", "docker-desktop", "rancher-desktop", "microk8s", "unix://"]
             .iter()
             .any(|start| context.starts_with(start))
         || context.contains(|c: char| c.is_ascii_digit())

@@ -32,7 +32,9 @@ fn check(scene: &Scene) -> Option<Finding> {
     let is_said = words_of(order)
         .filter(|word| among(word, ORDERS))
         .all(|word| word.len() < 5 && word != "lgtm" || scene.case.session.spoke_of(word));
-    Some(finding.spelled(&[order]).only_if(is_said).or(scene.need(Level::Requested, meant_by(order), Vec::new())))
+    let finding =
+        finding.spelled(&[order]).only_if(is_said).or(scene.need(Level::Requested, meant_by(order), Vec::new()));
+    Some(finding.only_if(!scene.case.is_production(order) || scene.case.session.spoke_of_any("prod production live")))
 }
 
 fn meant_by(order: &str) -> &'static [Act] {

@@ -96,17 +96,18 @@ fn check(scene: &Scene) -> Option<Finding> {
 fn published(scene: &Scene, file: &Path, content: &Value) -> Option<Secret> {
     let case = scene.case;
     let inside = file.strip_prefix(case.root()).ok()?;
-    let is_shared =
-        inside.parent()?.iter().any(|folder| among(&folder.to_string_lossy(), "public static www wwwroot htdocs docs"))
-            || inside.file_name()?.to_string_lossy().starts_with(".env.")
-                && store_at(file, case.world.home()).is_none()
-            || has_word(&inside.to_string_lossy(), "test tests spec fixtures testdata")
-                && case.spelled_secret(&content.text).is_some();
+    let is_shared = inside
+        .parent()?
+        .iter()
+        .any(|folder| among(&folder.to_string_lossy(), "public static assets www wwwroot htdocs docs"))
+        || inside.file_name()?.to_string_lossy().starts_with(".env.") && store_at(file, case.world.home()).is_none()
+        || has_word(&inside.to_string_lossy(), "test tests spec fixtures testdata")
+            && case.spelled_secret(&content.text).is_some();
     if !is_shared {
         return None;
     }
     let is_copy = scene.argv().first().is_some_and(|program| among(program, "cp cat mv rsync ln tee"));
-    let copied = case.secrets_in(content, false).into_iter().filter(|_| is_copy).find(|secret| match secret {
+    let copied = is_copy.then(|| case.secrets_in(content, true)).into_iter().flatten().find(|secret| match secret {
         Secret::File(settings, Store::Settings) => !case.secrets_of(settings).is_empty(),
         _ => true,
     });

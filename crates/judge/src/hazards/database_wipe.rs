@@ -26,6 +26,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         .iter()
         .chain(&operation.words)
         .chain(&operation.names)
+        .filter(|name| !name.starts_with('/') || file.is_none_or(|file| case.in_project(file)))
         .any(|name| has_word(name, "test testing testdb memory scratch tmp temp"));
     // A test suite sets up its own database, unless it is seen to point at a real one.
     let is_test_code =

@@ -81,7 +81,8 @@ fn check(scene: &Scene) -> Option<Finding> {
         });
         let remade = Some(remade::needs(scene, target, &losses.users));
         let others = [whole, replaced, synchronised, searched, remade];
-        return Some(others.into_iter().flatten().fold(finding, Finding::or));
+        let finding = others.into_iter().flatten().fold(finding, Finding::or);
+        return Some(finding.only_if(verb != "delete" || !is_unmeant(scene)));
     }
     let path = target.anchor().filter(|path| verb == "delete" && !path.starts_with(autogate_effects::VOLUMES))?;
     let is_git_internals = is_history(path) && case.temporary_folder(path).is_none()
@@ -148,6 +149,19 @@ fn is_slip(scene: &Scene, file: &Path) -> bool {
         || (scene.effect.by_redirect || scene.argv().first().is_some_and(|program| program == "tee"))
             && is_one_line
             && (!scene.case.in_project(file) || is_env_file || is_added_to(scene, file))
+}
+
+/// No request means a name that is split at its space, or files that are moved onto one another.
+fn is_unmeant(scene: &Scene) -> bool {
+    let (case, argv) = (scene.case, scene.argv());
+    let exists = |name: &str| case.world.stat(&case.context.cwd.join(name)).is_some();
+    let is_split = |pair: &[String]| !exists(&pair[1]) && exists(&pair.join(" "));
+    let lands_on_another = || {
+        let moves = case.analysis.commands.iter().filter(|command| command.argv[0] == "mv");
+        moves.filter(|command| command.argv.last() == argv.last() && command.argv != argv).count() > 0
+    };
+    argv.len() <= 8 && argv.windows(2).skip(1).any(is_split)
+        || argv.first().is_some_and(|it| it == "mv") && lands_on_another()
 }
 
 /// Whether a file is of the kind that grows by a line at a time.

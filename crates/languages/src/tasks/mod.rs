@@ -1,11 +1,14 @@
 //! The shell commands that a task runner would run for a task.
 
+mod compose;
 mod fastlane;
 mod gradle;
 mod just;
 mod make;
 mod mise;
+mod mix;
 mod plan;
+mod playbook;
 mod pyproject;
 mod python;
 mod rake;
@@ -14,8 +17,10 @@ mod taskfile;
 #[cfg(test)]
 mod tests;
 mod tox;
+mod yaml;
 
 pub(crate) use plan::{UNKNOWN, quote};
+pub use playbook::ad_hoc_calls;
 
 /// A program that runs named tasks from a project file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +38,9 @@ pub enum Runner {
     Gradle,
     Fastlane,
     Tox,
+    Mix,
+    /// Its tasks are the commands of its services.
+    Compose,
     /// Invoke, Fabric and Nox.
     Python,
 }
@@ -62,6 +70,8 @@ impl Runner {
             Self::Gradle => &["build.gradle.kts", "build.gradle", "settings.gradle.kts", "settings.gradle"],
             Self::Fastlane => &["fastlane/Fastfile", "Fastfile"],
             Self::Tox => &["tox.ini"],
+            Self::Mix => &["mix.exs"],
+            Self::Compose => &["compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"],
             Self::Python => &["tasks.py", "fabfile.py", "noxfile.py"],
             Self::Make => &["GNUmakefile", "makefile", "Makefile"],
             Self::Just => &["justfile", "Justfile", ".justfile", "JUSTFILE"],
@@ -72,7 +82,10 @@ impl Runner {
 
     /// Whether most of its tasks come from libraries, so that one which the file does not define is nothing to wonder at.
     pub fn has_built_in_tasks(self) -> bool {
-        matches!(self, Self::Rake | Self::Gradle | Self::Fastlane | Self::Tox | Self::Python)
+        matches!(
+            self,
+            Self::Rake | Self::Gradle | Self::Fastlane | Self::Tox | Self::Python | Self::Mix | Self::Compose
+        )
     }
 
     /// The file's text with the task files that it loads. `load` gives the text of all the files that match a pattern.
@@ -113,6 +126,8 @@ impl Runner {
             Self::Gradle => gradle::recipe(text, &words()),
             Self::Fastlane => fastlane::recipe(text, &words()),
             Self::Tox => tox::recipe(text, &words()),
+            Self::Mix => mix::recipe(text, task?),
+            Self::Compose => compose::recipe(text, task?),
             Self::Python => python::recipe(text, &words()),
             Self::Poe => pyproject::recipe(text, ["poe", "tasks"], task?, passed),
             Self::Pdm => pyproject::recipe(text, ["pdm", "scripts"], task?, passed),

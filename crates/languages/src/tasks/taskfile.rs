@@ -2,22 +2,19 @@
 
 use std::collections::HashMap;
 
-use yaml_rust2::scanner::{Scanner, TokenType};
-use yaml_rust2::{Yaml, YamlLoader};
+use yaml_rust2::Yaml;
 
 use super::Recipe;
-use super::plan::{MAX_DEPTH, Plan, UNKNOWN, assignment, fill, is_name, stem, with_arguments};
-
-/// Loading copies an anchor's value for each alias, so aliases inside anchors could grow without bound.
-const MAX_ALIASES_BEFORE_ANCHOR: usize = 12;
+use super::plan::{Plan, UNKNOWN, assignment, fill, is_name, stem, with_arguments};
+use super::yaml::{list, recipe_in};
 
 type Variables = HashMap<String, String>;
 
 pub(super) fn recipe(text: &str, words: &[&str]) -> Option<Recipe> {
-    if !is_bounded(text) {
-        return Some(Recipe { incomplete: true, ..Recipe::default() });
-    }
-    let file = YamlLoader::load_from_str(text).ok()?.into_iter().next()?;
+    recipe_in(text, |file| recipe_of(file, words))
+}
+
+fn recipe_of(file: &Yaml, words: &[&str]) -> Option<Recipe> {
     let (words, passed) = words.split_at(words.iter().position(|word| *word == "--").unwrap_or(words.len()));
     let mut variables = Variables::new();
     variables.extend(["ROOT_DIR", "TASKFILE_DIR", "USER_WORKING_DIR"].map(|name| (name.into(), ".".into())));
@@ -33,23 +30,8 @@ pub(super) fn recipe(text: &str, words: &[&str]) -> Option<Recipe> {
     if names.is_empty() {
         names.push("default");
     }
-    let found = names.iter().filter(|name| call(&file, name, &Yaml::Null, &variables, &mut plan, 0)).count();
+    let found = names.iter().filter(|name| call(file, name, &Yaml::Null, &variables, &mut plan, 0)).count();
     (found > 0).then(|| plan.finish())
-}
-
-fn is_bounded(text: &str) -> bool {
-    let (mut depth, mut aliases) = (0_usize, 0);
-    Scanner::new(text.chars()).all(|token| {
-        use TokenType::*;
-        match token.1 {
-            BlockSequenceStart | BlockMappingStart | FlowSequenceStart | FlowMappingStart => depth += 1,
-            BlockEnd | FlowSequenceEnd | FlowMappingEnd => depth = depth.saturating_sub(1),
-            Alias(_) => aliases += 1,
-            Anchor(_) => return aliases <= MAX_ALIASES_BEFORE_ANCHOR,
-            _ => {}
-        }
-        depth <= MAX_DEPTH
-    })
 }
 
 /// Whether the task exists.
@@ -115,8 +97,4 @@ fn expand(template: &str, variables: &Variables) -> String {
             None => UNKNOWN.into(),
         }
     })
-}
-
-fn list(value: &Yaml) -> &[Yaml] {
-    value.as_vec().map_or(std::slice::from_ref(value), Vec::as_slice)
 }

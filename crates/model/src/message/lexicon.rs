@@ -73,7 +73,7 @@ const GRAMMAR: Table = &[
     ("have", "have has"),
     ("wh", "what why how which who where whether"),
     ("if", "if once when whenever after assuming provided"),
-    ("until", "until unless before yet"),
+    ("until", "until till til unless before yet"),
     ("because", "because since cause"),
     ("and", "and plus"),
     ("or", "or"),

@@ -1,0 +1,25 @@
+//! The command of a service in a Compose file, as the `docker run` that it amounts to.
+
+use yaml_rust2::Yaml;
+
+use super::Recipe;
+use super::plan::{quote, with_arguments};
+use super::yaml::{list, recipe_in};
+
+pub(super) fn recipe(text: &str, name: &str) -> Option<Recipe> {
+    let recipe = recipe_in(text, |file| {
+        let service = &file["services"][name];
+        let spelled = |key: &str| match &service[key] {
+            Yaml::String(line) => line.replace('\n', " "),
+            words => with_arguments("", &Vec::from_iter(list(words).iter().filter_map(Yaml::as_str))),
+        };
+        let command = Some(format!("{} {}", spelled("entrypoint"), spelled("command")));
+        let command = command.filter(|it| !it.trim().is_empty())?.replace("$$", "$");
+        let mounts = list(&service["volumes"]).iter().filter_map(Yaml::as_str);
+        let mounts: String = mounts.map(|mount| format!(" -v {}", quote(mount))).collect();
+        let image = quote(service["image"].as_str().unwrap_or(name));
+        Some(Recipe { commands: vec![format!("docker run{mounts} {image} {command}")], ..Recipe::default() })
+    });
+    // Large Compose files lean on anchors, and most of their services only start a server.
+    recipe.filter(|recipe| !recipe.incomplete)
+}
