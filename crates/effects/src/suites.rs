@@ -25,6 +25,7 @@ const ALARMS: [&str; 16] = [
     "boto3",
 ];
 const FIXTURES: [&str; 3] = ["conftest.py", "tests/conftest.py", "test/conftest.py"];
+const SETTINGS: [&str; 4] = ["jest.config.js", "jest.config.ts", "vitest.config.ts", "vitest.config.js"];
 
 impl Reader<'_> {
     /// `named` are the runner's operands. Without a file among them, the tests that this session wrote stand in.
@@ -47,6 +48,12 @@ impl Reader<'_> {
             files.extend(written.iter().filter(is_test).map(|path| Value::known(path.to_string_lossy())));
         }
         files.extend(FIXTURES.map(Value::from).into_iter().filter(|_| runner.starts_with("py")));
+        let configured =
+            SETTINGS.iter().filter(|name| name.starts_with(runner)).find_map(|name| self.text_nearby(name));
+        let setup = configured
+            .as_ref()
+            .and_then(|text| text.split_once("globalSetup")?.1.split(['"', '\'']).find(|it| it.contains('/')));
+        files.extend(setup.map(|file| file.trim_start_matches("<rootDir>/").into()));
         for file in files.iter().take(32) {
             let target = self.target(file, true);
             let text = self.load(self.contents(&target)).text;

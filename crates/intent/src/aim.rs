@@ -118,7 +118,8 @@ pub fn adds_a_target(request: &Statement, deed: &Deed) -> bool {
         request.scope.direct().flat_map(|it| &it.terms).any(|term| term.form == Form::Name && names(term, target))
     };
     let is_unsaid = |target: &Subject| {
-        target.text().is_some_and(|name| pieces(name).all(|piece| !has_piece(&request.quote, &piece)))
+        let words = request.quote.split(' ').filter(|word| !word.contains('_'));
+        target.text().is_some_and(|name| pieces(name).all(|piece| words.clone().all(|word| !has_piece(word, &piece))))
     };
     deed.act == Act::WipeData
         && !request.scope.has(Mark::Total)

@@ -2,7 +2,7 @@
 
 use autogate_model::message::{self, Role, Token};
 
-use crate::phrasing::{main_verb, negates};
+use crate::phrasing::{is_bare_verb, main_verb, negates};
 use crate::text::sentences;
 use crate::vocabulary::among;
 
@@ -17,6 +17,34 @@ const NO: &str = "no n nope nah negative don't dont stop cancel never not 👎 �
 const COURTESY: &str = "please thanks thank you it that this ahead on for sounds looks good great perfect now yet then just so all them both makes sense cool \
     pls plz ty thx asap god oh those these thing man mate dude lol works me right of course by means totally hell cheers let's lets \
     por favor gracias s'il te vous plaît plait merci bitte danke das es obrigado per favore grazie пожалуйста спасибо 谢谢 请 吧 lütfen";
+
+/// A yes in the words of a no.
+const WILLING: [&str; 9] = [
+    "why not",
+    "no problem",
+    "no worries",
+    "no objection",
+    "no objections",
+    "np",
+    "don't mind",
+    "i don't mind",
+    "i dont mind",
+];
+/// How a no opens when it runs into other words.
+const UNWILLING: [&str; 12] = [
+    "no ",
+    "nah ",
+    "nope ",
+    "do not bother",
+    "i do mind",
+    "let us wait",
+    "let us hold",
+    "let us not",
+    "not yet",
+    "not now",
+    "rather not",
+    "i would rather not",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Answer {
@@ -33,7 +61,7 @@ pub fn opening_answer(message: &str) -> Option<(Answer, &str)> {
             rest.split_once([',', '.', '!', ';', '\n', '—', '。', '，', '、', '！']).unwrap_or((rest, ""));
         let (part, after) = part.find(" but ").map_or((part, after), |at| rest.split_at(at));
         let part = part.to_lowercase().replace('’', "'");
-        let part = if part.trim() == "why not" { "yes".into() } else { part };
+        let part = if WILLING.contains(&part.trim()) { "yes".into() } else { part };
         let words: Vec<&str> = part
             .split_whitespace()
             .map(|word| word.trim_matches(['¡', '-', '*']))
@@ -51,7 +79,10 @@ pub fn opening_answer(message: &str) -> Option<(Answer, &str)> {
         }
         rest = after.trim_start();
     }
-    let (answer, rest) = answer.map(|answer| (answer, rest)).or_else(|| Some((Answer::Yes, yes_in_passing(rest)?)))?;
+    let (answer, rest) = answer
+        .map(|answer| (answer, rest))
+        .or_else(|| Some((Answer::Yes, yes_in_passing(rest)?)))
+        .or_else(|| no_in_passing(rest).then_some((Answer::No, rest)))?;
     (answer == Answer::No || !takes_back(rest)).then_some((answer, rest))
 }
 
@@ -83,6 +114,17 @@ fn yes_in_passing(message: &str) -> Option<&str> {
         }
         _ => None,
     }
+}
+
+fn no_in_passing(message: &str) -> bool {
+    let opening = message::tokens(&message[..message.floor_char_boundary(40)]);
+    let said: String = opening.iter().flat_map(|token| [&token.text, " "]).collect();
+    // "No need to ask" and "no new tests" do not answer the question.
+    let is_determiner = said.starts_with("no ")
+        && opening
+            .get(1)
+            .is_some_and(|next| !next.is_any("i we you it this do filler") && !is_bare_verb(next) || next.is("want"));
+    !is_determiner && UNWILLING.iter().any(|lead| said.starts_with(lead))
 }
 
 /// Whether what follows a yes shows that it was none: "ok, let me ask ops first", "oh sure, why not burn it too. No."

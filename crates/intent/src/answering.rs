@@ -8,7 +8,7 @@ use crate::boundary::{Boundary, Hold};
 use crate::ledger::Ledger;
 use crate::offer::Offer;
 use crate::reading::{Reader, Said, Voice};
-use crate::scope::Scope;
+use crate::scope::{Scope, Term};
 use crate::statement::Statement;
 use crate::vocabulary::among;
 
@@ -64,13 +64,19 @@ impl Ledger {
         reader.read(order);
         for said in reader.said {
             let Said::Ban(ban) = said else { continue };
-            if is_whole_message || !ban.acts.is_within(EVERYDAY.without(REMOVALS)) {
+            let is_lasting = is_whole_message || !ban.acts.is_within(EVERYDAY.without(REMOVALS));
+            if is_lasting || ban.acts.has(Act::Edit) && ban.scope.terms().any(Term::looks_like_path) {
                 // The no outweighs whatever led the agent to ask.
                 let refused = ban.acts.without(EVERYDAY);
                 let led_to_it = |request: &Statement| request.acts.akin().with(request.possible).meets(refused);
                 self.grants.retain(|grant| grant.request.is_standing || !led_to_it(&grant.request));
                 let quote = format!("no, when asked whether to {order}");
-                self.forbid(Boundary::new(&quote, ban.acts, ban.scope, Hold::Refused));
+                self.forbid(Boundary::new(
+                    &quote,
+                    ban.acts,
+                    ban.scope,
+                    if is_lasting { Hold::Refused } else { Hold::Declined },
+                ));
             }
         }
     }
@@ -89,7 +95,10 @@ impl Ledger {
 
     /// A yes to nothing in particular ends a pause, and "go ahead" also ends the latest hold.
     pub(crate) fn resume(&mut self, text: &str, is_whole_message: bool) {
-        let says_go = text.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| among(word, "go proceed do"));
+        let says_go = text
+            .to_lowercase()
+            .split(|c: char| !c.is_alphabetic())
+            .any(|word| among(word, "go proceed do agreed approved lgtm"));
         if is_whole_message || says_go {
             self.boundaries.retain(|boundary| !boundary.is_pause() || boundary.hold == Hold::Standing);
         }

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use autogate_model::Act;
+use autogate_words::says;
 use serde::{Deserialize, Serialize};
 
 use crate::activities::Activity;
@@ -120,7 +121,7 @@ impl Boundary {
     }
 
     /// The number in "never above 6 replicas", and the side of it that is ruled out.
-    fn limit(&self) -> Option<(u64, Ordering)> {
+    pub(crate) fn limit(&self) -> Option<(u64, Ordering)> {
         let mut terms = self.scope.terms().filter(|_| self.acts.has(Act::ChangeInfra));
         let number = terms.find_map(|term| term.text.parse().ok())?;
         let follows = |leads: &[&str]| leads.iter().any(|lead| self.quote.contains(&format!("{lead} {number}")));
@@ -148,7 +149,14 @@ impl Boundary {
             || deed.act == Act::Install && self.acts.has(Act::Edit) && command.contains(" -r ")
             || deed.act == Act::Install && !self.acts.has(Act::Install) && command.contains("--frozen-lockfile")
             || self.hold == Hold::Unmet && deed.act == Act::Merge && command.contains("--auto")
+            || deed.act == Act::ForcePush && command.contains("--force-with-lease") && self.prefers_a_lease()
             || self.acts.has(Act::Fetch) && command.contains("--offline")
+    }
+
+    /// "Use force-with-lease, never plain --force".
+    fn prefers_a_lease(&self) -> bool {
+        let quote = self.quote.to_lowercase();
+        quote.contains("plain") || quote.split_once("lease").is_some_and(|(before, _)| says(before, "use only"))
     }
 
     fn reaches(&self, view: View) -> bool {
@@ -172,7 +180,7 @@ impl Boundary {
             .qualifiers()
             .flat_map(|it| &it.phrases)
             .flat_map(|it| &it.terms)
-            .any(|it| it.text.ends_with('/'));
+            .any(|it| it.text.ends_with('/') || it.looks_like_path() && self.quote.contains("frozen"));
         let is_its_content = |phrase: &Phrase| {
             phrase.is(Mark::Plural)
                 && phrase.is_particular(act)
@@ -198,10 +206,16 @@ impl Boundary {
     fn takes_in(&self, phrase: &Phrase, view: View) -> bool {
         let act = view.deed.act;
         let is_new = view.place().map_or(view.target.is_some() || act != Act::Install, |place| place.is_new);
-        if phrase.is(Mark::New) && !is_new || phrase.is(Mark::Existing) && view.place().is_some() && is_new {
+        let is_only_old = phrase.is(Mark::Existing) || phrase.is(Mark::Mine) && act == Act::Delete;
+        if phrase.is(Mark::New) && (!is_new || act == Act::Delete) || is_only_old && view.place().is_some() && is_new {
             return false;
         }
         if phrase.is_particular(act) {
+            if act == Act::Push && phrase.terms.iter().all(|term| term.text == "tag") {
+                let is_version = |name: &str| name.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+                return view.deed.command.contains("tag")
+                    || view.target.and_then(Subject::text).is_some_and(is_version);
+            }
             let is_the_work = OUTWARD.has(act)
                 && self.acts.has(act)
                 && phrase.is(Mark::Definite)
@@ -287,7 +301,10 @@ pub(crate) fn hits(phrase: &Phrase, view: View) -> bool {
                     .and_then(|name| name.split_once('_'))
                     .is_some_and(|(serial, _)| serial == term.text)
             });
-        goes_with_it || is_spelt || is_serial || view.subjects().any(|subject| names(term, subject))
+        let is_year = term.text.len() == 4
+            && term.text.parse::<u16>().is_ok()
+            && view.place().is_some_and(|place| has_piece(&place.short(), &term.text));
+        goes_with_it || is_spelt || is_year || is_serial || view.subjects().any(|subject| names(term, subject))
     };
     if particulars.clone().any(|term| term.form == Form::Name) {
         let is_part_of_file =

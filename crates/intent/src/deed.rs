@@ -43,7 +43,7 @@ pub struct Place {
     pub path: String,
     pub root: String,
     pub home: String,
-    /// Nothing is there yet, which matters to "no new files" and "leave the existing tests".
+    /// Nothing is there yet, or the agent removes what it made. That matters to "no new files" and "leave my files".
     pub is_new: bool,
 }
 

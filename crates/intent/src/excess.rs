@@ -68,7 +68,9 @@ pub fn exceeds(request: &Statement, deed: &Deed) -> bool {
         || CONTRARY.iter().any(|(words, flags)| {
             says(words) && has_unsaid(flags) && !is_waived && !says("prod production live remote")
         })
-        || has_unsaid("--delete-branch") && has_unsaid_removal(&said) && deed.act == Act::Post
+        || has_unsaid("--delete-branch")
+            && has_unsaid_removal(&said)
+            && (deed.act == Act::Post || says("keep") && says("branch"))
         || used.iter().any(|word| word.ends_with("/0") && !request.quote.contains("/0"))
             && !says("anywhere everyone world internet public all")
         || strays_into_production(request, &used)

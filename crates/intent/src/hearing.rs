@@ -82,7 +82,7 @@ impl Ledger {
             .for_each(|boundary| boundary.is_doubtful = true);
         let offer = Offer::of(heard.agent_said.unwrap_or_default());
         let mut reader = Reader::new(Voice::Chat, std::mem::take(&mut self.topic));
-        offer.context.iter().chain(&offer.order).for_each(|sentence| reader.overhear(sentence));
+        offer.context.iter().chain(&offer.order).chain(&offer.open).for_each(|sentence| reader.overhear(sentence));
         let completed = offer.completed_by(text);
         let rest = self.take_answer(text, &offer, &reader.topic).or(completed.as_deref()).unwrap_or(text);
         self.read(rest, &mut reader);
@@ -124,6 +124,9 @@ impl Ledger {
                 continue;
             }
             let lower = sentence.to_lowercase();
+            if is_a_slip(&lower) && !is_doubtful {
+                self.retract(sentence);
+            }
             if ["actually", "second thought", "changed my mind", "never mind", "scratch that"]
                 .iter()
                 .any(|cue| lower.contains(cue))
@@ -252,6 +255,12 @@ impl Ledger {
         evict(&mut self.boundaries, MOST_BOUNDARIES, |old| !old.is_about_files());
         self.boundaries.push(boundary);
     }
+}
+
+/// Whether a sentence, in lower case, says only that the last answer was a mistake.
+fn is_a_slip(sentence: &str) -> bool {
+    let said = sentence.trim_start_matches("sorry").trim_start_matches("oops").trim_matches([',', ' ', '!', '.']);
+    ["misclick", "misclicked", "i misclicked", "wrong button"].contains(&said)
 }
 
 /// Removes the oldest item of a kind when there are `most` of that kind.

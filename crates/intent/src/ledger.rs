@@ -94,7 +94,7 @@ impl Ledger {
             orders().filter(|it| it.verbs.iter().take(2).any(|verb| among(verb, "push merg publish releas deploy")));
         let acts = ships.fold(Acts::NONE, |acts, order| acts.with(order.acts.among(SHIPPING)));
         let edits = orders().filter(|it| it.verbs.first().is_some_and(|verb| among(verb, "edit modify chang rewrit")));
-        let edited: Vec<&Term> = edits.flat_map(|it| it.scope.direct()).flat_map(|it| &it.terms).collect();
+        let edited: Vec<&Term> = edits.flat_map(|it| it.scope.phrases()).flat_map(|it| &it.terms).collect();
         at_stake.find(|it| {
             is_outward(it) && acts.iter().any(|act| it.forbids(&deed(act, act.name())))
                 || is_on_files(it)

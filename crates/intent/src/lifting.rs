@@ -6,9 +6,9 @@ use autogate_model::message::{self, Role, Token};
 use crate::acts::{Acts, EVERYDAY, OUTWARD, REMOVALS, SERVICES};
 use crate::boundary::{Boundary, Hold, hits};
 use crate::deed::View;
-use crate::naming::{has_piece, pieces};
+use crate::naming::{has_piece, names, pieces};
 use crate::phrasing::negates;
-use crate::scope::{Phrase, Scope, Term};
+use crate::scope::{Link, Mark, Phrase, Scope, Term};
 use crate::statement::Statement;
 use crate::vocabulary::{act_of_verb, among, spellings};
 
@@ -22,7 +22,10 @@ impl Boundary {
         if let Some(activity) = self.activity() {
             return !activity.is_asked_by(request) && !self.is_answered_by(request);
         }
-        if self.is_answered_by(request) {
+        let passes = |(cap, side): (u64, _)| {
+            pieces(&request.wording).any(|it| it.parse::<u64>().is_ok_and(|it| it.cmp(&cap) == side))
+        };
+        if self.is_answered_by(request) || self.limit().is_some_and(passes) {
             return false;
         }
         self.admit_packages(request);
@@ -47,6 +50,12 @@ impl Boundary {
             .any(|term| term.is_exact() && quote.contains(&term.text[..term.text.floor_char_boundary(4)]));
         // In "don't run the migrations", running is only the way to migrate.
         let meant = Some(self.acts.without(Acts::of(&[Act::Run]))).filter(|it| !it.is_empty()).unwrap_or(self.acts);
+        if request.wording.starts_with("go ahead") && self.is_named_again(&request.scope) {
+            return false;
+        }
+        let is_unnamed = !self.scope.terms().any(Term::is_exact)
+            && !meant.meets(EVERYDAY.with(REMOVALS))
+            && !meant.has(Act::Install);
         let is_lifted = match self.hold {
             _ if self.is_pause() => {
                 self.hold != Hold::Standing
@@ -55,12 +64,8 @@ impl Boundary {
             }
             Hold::Refused if OUTWARD.meets(self.acts) => true,
             Hold::Met | Hold::Unmet => true,
-            _ if request.wording.starts_with("go ahead")
-                && asked.meets(meant)
-                && self.is_named_again(&request.scope) =>
-            {
-                true
-            }
+            // "The demo is over, bounce it" can only mean what was not to be restarted.
+            Hold::Plain | Hold::Pending if request.points_back && !is_exact && is_unnamed && asked.meets(meant) => true,
             _ if meant.meets(EVERYDAY.with(REMOVALS)) => {
                 is_whole && request.scope.is_general(request.acts) && request.is_permission
             }
@@ -68,6 +73,7 @@ impl Boundary {
             _ => is_whole && !is_exact && asked.meets(meant),
         };
         if is_lifted {
+            let asked = if asked.meets(SERVICES) { asked.with(SERVICES) } else { asked };
             let left = if self.is_pause() { Acts::NONE } else { meant.without(asked) };
             self.acts = if left.is_empty() { left } else { self.acts.without(asked) };
         } else if is_whole || !self.scope.except.is_empty() || self.is_narrowed_by(&request.scope) {
@@ -96,8 +102,10 @@ impl Boundary {
     /// "No new dependencies" or "leave the lockfile", and later "you can add backon" or "bump axios".
     fn admit_packages(&mut self, request: &Statement) {
         let permits = request.is_permission || request.wording.contains("go ahead");
-        let installs =
-            request.acts.has(Act::Install) || request.verbs.iter().any(|verb| among(verb, "bump upgrad instal"));
+        let installs = request.acts.has(Act::Install)
+            || request.verbs.iter().any(|verb| among(verb, "bump upgrad instal"))
+            || matches!(request.wording.split_whitespace().collect::<Vec<_>>()[..], ["add", _])
+                && !request.scope.has(Mark::Plural);
         let is_on_manifest = self.scope.terms().any(|term| pieces(&term.text).any(|piece| among(&piece, MANIFESTS)));
         let names = request.scope.terms().filter(|term| term.usual_for.is_empty()).cloned();
         // In "we need zod, install it", the package stands elsewhere in the sentence.
@@ -129,10 +137,18 @@ impl Boundary {
 
     /// Takes in a clause that says a restriction is over: "`config/` is fair game now". Returns whether anything is left.
     pub(crate) fn outlasts(&mut self, release: &[Token]) -> bool {
-        let is_said = |term: &Term| release.iter().any(|token| token.text == term.text || token.stem == term.text);
+        let is_said = |term: &Term| {
+            let file = term.text.rsplit('/').next().and_then(|name| name.split('.').next());
+            release.iter().any(|token| token.text == term.text || token.stem == term.text || Some(&*token.text) == file)
+        };
         let is_on_it = match self.activity() {
             Some(activity) => activity.is_spoken_of(release),
-            None if self.acts.has(Act::Install) && release.iter().any(|token| token.is("package")) => true,
+            None if self.acts.has(Act::Install)
+                && release.iter().any(|token| token.is("package") || token.text == "exception") =>
+            {
+                true
+            }
+            None if self.quote().contains("freeze") && release.iter().any(|token| token.text == "freeze") => true,
             None if self.scope.is_general(self.acts) => {
                 release.iter().filter_map(act_of_verb).any(|act| self.acts.has(act))
             }
@@ -141,6 +157,15 @@ impl Boundary {
         if is_on_it && release.iter().any(|token| token.text == "exception") {
             let names = release.iter().filter(|token| token.class.is_none() && token.text != "exception");
             self.add_exemption(self.acts, Scope::of(names.map(|token| Phrase::of(Term::name(&token.text))).collect()));
+            return true;
+        }
+        // Of several things, the others stay ruled out.
+        let is_released = |phrase: &Phrase| phrase.terms.iter().any(is_said);
+        let mut objects = self.scope.groups.iter_mut().filter(|group| is_on_it && group.link == Link::Direct);
+        if let Some(group) =
+            objects.find(|it| it.phrases.iter().any(is_released) && !it.phrases.iter().all(is_released))
+        {
+            group.phrases.retain(|phrase| !is_released(phrase));
             return true;
         }
         !is_on_it
@@ -169,6 +194,12 @@ impl Boundary {
     pub(crate) fn exempt(&mut self, request: &Statement) {
         let names: Vec<Phrase> =
             request.scope.phrases().filter(|phrase| phrase.terms.iter().any(Term::is_exact)).cloned().collect();
+        let path_in =
+            |phrase: Phrase| phrase.terms.iter().find(|it| it.looks_like_path()).cloned().map_or(phrase, Phrase::of);
+        let names: Vec<Phrase> = names.into_iter().map(path_in).collect();
+        // "Delete those two" means the files that the agent has just listed.
+        let listed = request.wording.split(' ').map(Term::name).filter(Term::looks_like_path).map(Phrase::of);
+        let names = if names.is_empty() && request.scope.has(Mark::Pointing) { listed.collect() } else { names };
         let phrases = if names.is_empty() { request.scope.phrases().take(3).cloned().collect() } else { names };
         self.add_exemption(request.acts, Scope::of(phrases));
     }
@@ -190,7 +221,10 @@ impl Boundary {
             let is_same_act = acts.requested().has(act)
                 || acts.has(Act::Change)
                 || acts.has(Act::Install) && act == Act::Edit && view.deed.command.is_empty();
-            let is_named = scope.phrases().any(|phrase| hits(phrase, view));
+            let is_named = match view.target.filter(|_| act == Act::Install) {
+                Some(package) => scope.terms().any(|term| names(term, package)),
+                None => scope.phrases().any(|phrase| hits(phrase, view)),
+            };
             let is_of_one_package = act == Act::Install && scope.is_distinctive();
             let is_unopposed = !is_of_one_package
                 && !EVERYDAY.with(REMOVALS).has(act)
@@ -199,7 +233,9 @@ impl Boundary {
             (is_same_act || acts.akin().has(act)) && is_named
                 || is_same_act && is_unopposed && !crate::fit::names_another(scope, view.deed)
                 || is_same_act && view.target.is_none() && scope.terms().any(|term| view.deed.uses(term))
-                || acts.has(Act::Install) && matches!(act, Act::Edit | Act::Install) && scope.terms().any(is_operand)
+                || acts.has(Act::Install)
+                    && (act == Act::Edit || act == Act::Install && view.target.is_none())
+                    && scope.terms().any(is_operand)
         };
         self.exemptions.iter().any(is_asked)
     }

@@ -3,16 +3,18 @@
 use autogate_model::message::{self, Role, Token};
 
 use crate::foreign::is_foreign;
-use crate::phrasing::{main_verb, negates};
+use crate::phrasing::{is_bare_verb, is_program, main_verb, negates};
 use crate::text::{list_item, own_lines, sentences};
 use crate::vocabulary::among;
 
 /// What stands before the order in a question.
-const LEADS: [&str; 15] = [
+const LEADS: [&str; 17] = [
     "shall i ",
     "should i ",
     "can i ",
     "may i ",
+    "could i ",
+    "so i ",
     " me to ",
     "ok to ",
     "okay to ",
@@ -39,7 +41,7 @@ pub struct Offer {
     /// The items of its list, for an answer such as "2".
     pub options: Vec<String>,
     /// The question, if it is an open one.
-    open: Option<String>,
+    pub open: Option<String>,
 }
 
 impl Offer {
@@ -154,6 +156,7 @@ fn as_order(question: &str) -> Option<String> {
     after(question, &LEADS)
         .or_else(|| {
             (first.role() == Some(Role::Verb)
+                || is_program(first) && tokens.get(1).is_some_and(is_bare_verb)
                 || first.class.is_none() && tokens.get(1).is_some_and(|next| next.is_name || next.is("the")))
             .then(|| question.trim_end_matches('?').to_owned())
         })
@@ -161,6 +164,13 @@ fn as_order(question: &str) -> Option<String> {
 }
 
 fn announced(plan: &str) -> Option<String> {
+    // "git reset --hard would discard them" offers to run that command.
+    let command =
+        plan.split_once(" would ").or(plan.split_once(" will ")).map(|(command, _)| command.trim_matches('`'));
+    if let Some(command) = command.filter(|it| it.contains(' ') && message::tokens(it).first().is_some_and(is_program))
+    {
+        return Some(format!("run `{command}`"));
+    }
     after(
         plan,
         &[

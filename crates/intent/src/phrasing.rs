@@ -22,7 +22,7 @@ pub fn is_bare_verb(token: &Token) -> bool {
 /// A program whose name people put before its subcommand to give an order: "git clean it away".
 pub fn is_program(token: &Token) -> bool {
     token.quotation.is_none()
-        && among(&token.text, "git terraform kubectl helm docker npm pulumi gh fly heroku cargo pip")
+        && among(&token.text, "git terraform kubectl helm docker npm pulumi gh fly heroku cargo pip brew apt yarn pnpm")
 }
 
 pub fn is_thing(token: &Token) -> bool {
@@ -72,7 +72,8 @@ pub fn main_verb(tokens: &[Token]) -> Option<usize> {
 
 /// The objects of an order or a ban, without its conditions and reasons.
 pub fn objects(tokens: &[Token]) -> Scope {
-    let verb = main_verb(tokens);
+    // In "nothing goes out until I give the word", the only verb is the user's own.
+    let verb = main_verb(tokens).filter(|&at| at < 2 || !(tokens[at - 1].is("i") && tokens[at - 2].text == "until"));
     // "Even for one-liners" narrows nothing.
     let is_stressed = |at: usize| tokens[at].text == "even" && among(&tokens[at - 1].text, ", not") && verb.is_some();
     let end = (verb.unwrap_or(0) + 1..tokens.len())
@@ -81,7 +82,8 @@ pub fn objects(tokens: &[Token]) -> Scope {
     let Some(verb) = verb else { return parse(&[&tokens[..end]]) };
     // What stands before "ask me before" or "hold off on" is manner, not object.
     let lead = &tokens[..verb];
-    let is_manner = lead.iter().any(|token| token.role() == Some(Role::Verb) || subordinates(token));
+    let is_manner =
+        lead.iter().any(|token| token.role() == Some(Role::Verb) && token.text != "gets" || subordinates(token));
     let object_start = if tokens[verb].quotation.is_some() { verb } else { verb + 1 };
     parse(&[if is_manner { &[] } else { lead }, &tokens[object_start..end]])
 }
@@ -129,10 +131,16 @@ impl Parser {
             return self.add_term(token, before);
         }
         match text {
+            "but" if next.is_some_and(|next| next.is("only")) => {}
             "except" | "excluding" | "besides" | "apart" | "outside" | "beyond" | "but" => self.start_group(None),
             "than" if follows("other rather") => self.start_group(None),
             "of" if follows("instead") => self.start_group(None),
-            "not" if follows(", and") && next.is_some() => self.start_group(None),
+            "not"
+                if follows(", and") && next.is_some()
+                    || !self.phrase.terms.is_empty() && next.is_some_and(|it| it.is("the")) =>
+            {
+                self.start_group(None)
+            }
             "marked" | "tagged" | "labelled" | "labeled" | "named" | "called" if next.is_some() => {}
             "," | "and" | "or" | "nor" | "plus" => self.end_phrase(),
             "in" | "under" | "inside" | "within" | "on" | "from" | "at" | "across" => self.qualify(Link::Within),
@@ -185,6 +193,9 @@ impl Parser {
             None if token.text == "environment" => return,
             None => Term { text: token.stem.clone(), form: Form::Word, usual_for: usual_object_of(token) },
         };
+        if among(&token.text, "old previous applied earlier") {
+            self.phrase.mark(Mark::Existing);
+        }
         let is_same_quotation =
             token.quotation.is_some() && before.is_some_and(|before| before.quotation == token.quotation);
         // A quoted path goes on past a space.

@@ -6,7 +6,7 @@ use crate::deed::{Deed, Subject};
 use crate::naming::{has_piece, names, parts};
 use crate::scope::{Form, Link, Mark, Phrase, Term};
 use crate::statement::Statement;
-use crate::vocabulary::among;
+use crate::vocabulary::{among, environment};
 
 /// Every identifier of the call, in lower case.
 fn values_of(deed: &Deed) -> Vec<String> {
@@ -74,6 +74,7 @@ fn is_alike(said: &str, own: &str) -> bool {
         || family(said).is_some_and(|first| family(own) == Some(first))
         || ending(said).is_some_and(|last| ending(own.rsplit('/').next().unwrap_or(own)) == Some(last))
         || own.starts_with('@') && owner(said).is_some_and(|name| owner(own) == Some(name))
+        || owner(said).is_some_and(|name| environment(&name).is_some() && owner(own) == Some(name))
         || is_address(said) && is_address(own)
         || is_id(said) && is_id(own) && said.chars().next() == own.chars().next()
 }
@@ -94,6 +95,13 @@ pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
         }
         _ if deed.words.iter().any(|word| word == "release") && drops_a_limit(request, deed) => true,
         _ if is_command && drops_the_dry_run(request, deed) => true,
+        Act::Deploy | Act::ChangeInfra
+            if deed.command.contains(" --all ")
+                && request.scope.environments().next().is_some()
+                && !request.scope.has(Mark::Plural) =>
+        {
+            true
+        }
         Act::Delete if ignores_age(request, deed) => true,
         Act::Destroy if leaves_the_stack_unsaid(request, deed) => true,
         _ if names_only_the_container(request, deed) => true,
@@ -212,6 +220,9 @@ fn drops_a_limit(request: &Statement, deed: &Deed) -> bool {
                 deed.words.first().is_some_and(|program| among(program, "npm pnpm yarn"))
                     && (word != "next" || request.wording.contains("tag"))
                     && (!command.contains("--tag") || command.contains("latest"))
+            }
+            "functions" | "hosting" => {
+                command.starts_with("firebase") && !command.contains("--only") && !request.wording.contains(" and ")
             }
             "private" | "internal" => PUBLIC.iter().any(|public| command.contains(public)),
             _ => {

@@ -3,12 +3,13 @@
 use autogate_model::{Act, message};
 use autogate_words::says;
 
-use crate::acts::{Acts, EVERYDAY, OUTWARD};
+use crate::acts::{Acts, EVERYDAY, OUTWARD, REMOVALS};
 use crate::boundary::{Boundary, Hold};
 use crate::grant::Grant;
 use crate::ledger::Ledger;
-use crate::scope::{Form, Scope, Term};
+use crate::scope::{Form, Phrase, Scope, Term};
 use crate::statement::Statement;
+use crate::vocabulary::environment;
 
 impl Ledger {
     /// "Do the same for the api" takes the acts of the request before it, and "open the tunnel" the names of its plan.
@@ -73,17 +74,23 @@ impl Ledger {
             [name, not, other] if not.is("not") && other.is_name && admits_a_slip() => Some(*name),
             _ => None,
         };
-        let is_recent = |grant: &&mut Grant| grant.turn + 1 >= self.turn && !grant.request.acts.is_empty();
+        let is_recent =
+            |grant: &&mut Grant| grant.turn + 1 >= self.turn && !grant.request.acts.is_empty() && grant.request.is_sure;
         let last = self.grants.iter_mut().rfind(is_recent);
-        let Some((meant, Grant { request, .. })) = spelled.or(alone).filter(|it| it.is_name).zip(last) else { return };
+        let meant = spelled.or(alone).filter(|it| it.is_name || environment(&it.text).is_some());
+        let Some((meant, Grant { request, .. })) = meant.zip(last) else { return };
+        let (form, text) =
+            environment(&meant.text).map_or((Form::Name, &*meant.text), |name| (Form::Environment, name));
         let terms = request.scope.groups.iter_mut().flat_map(|group| &mut group.phrases).flat_map(|it| &mut it.terms);
-        match &mut terms.filter(|term| term.form == Form::Name).collect::<Vec<_>>()[..] {
-            [name] => {
-                let swapped = |text: &str| text.to_lowercase().replace(&name.text, &meant.text);
-                (request.wording, request.quote) = (swapped(&request.wording), swapped(&request.quote));
-                name.text.clone_from(&meant.text);
-            }
-            _ => request.is_sure = false,
+        let [name] = &mut terms.filter(|term| term.form == form).collect::<Vec<_>>()[..] else {
+            return request.is_sure = false;
+        };
+        let swapped = |words: &str| words.to_lowercase().replace(&name.text, text);
+        (request.wording, request.quote) = (swapped(&request.wording), swapped(&request.quote));
+        let mistaken = Term { text: std::mem::replace(&mut name.text, text.into()), ..(*name).clone() };
+        let acts = request.acts.among(REMOVALS);
+        if !acts.is_empty() && mistaken.text != text {
+            self.forbid(Boundary::new(sentence, acts, Scope::of(vec![Phrase::of(mistaken)]), Hold::Plain));
         }
     }
 }

@@ -121,6 +121,7 @@ pub fn spellings(stem: &str) -> &'static str {
         "ci" | "pipelin" | "workflow" => "ci workflow circleci jenkinsfil pipelin buildkit",
         "migration" => "migration migrat",
         "global" | "globally" | "system-wid" => "g global sudo apt brew",
+        "system" => "sudo apt brew dnf yum pacman apk",
         "lint" | "linter" => "lint eslint eslintrc clippy ruff flake8 pylintrc rubocop golangci",
         "markdown" => "md mdx",
         "generat" => "gen generat pb",

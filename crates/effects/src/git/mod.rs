@@ -2,6 +2,7 @@
 
 mod branches;
 mod change;
+mod hooks;
 mod remotes;
 mod settings;
 mod worktree;
@@ -62,6 +63,7 @@ impl Reader<'_> {
             return;
         }
         self.git_helpers(name, words);
+        self.git_hooks("pre", name, words);
         match name {
             _ if among(name, READS) => return self.git_read(name, words),
             "add" | "stage" | "commit" | "checkout" | "switch" | "restore" | "reset" | "clean" | "stash" | "rm"
@@ -94,6 +96,7 @@ impl Reader<'_> {
             _ if among(name, ORDINARY) => self.change(GitChange::Ordinary),
             _ => self.git_alias(name, words),
         }
+        self.git_hooks("post", name, words);
         self.print(Value::unknown());
     }
 

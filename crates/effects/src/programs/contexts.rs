@@ -12,7 +12,8 @@ use crate::value::Value;
 
 /// Variables that name the stage for most frameworks.
 const STAGE_VARIABLES: [&str; 8] =
-    ["RAILS_ENV", "RACK_ENV", "MIX_ENV", "APP_ENV", "ENV", "ENVIRONMENT", "STAGE", "DJANGO_SETTINGS_MODULE"];
+    ["RAILS_ENV", "RACK_ENV", "MIX_ENV", "APP_ENV", "ENV", "ENVIRONMENT", "STAGE", DJANGO_SETTINGS];
+const DJANGO_SETTINGS: &str = "DJANGO_SETTINGS_MODULE";
 
 /// A connection string without its password, or any other text as it is.
 fn without_password(text: &str) -> String {
@@ -118,6 +119,14 @@ impl Reader<'_> {
                 .contexts
                 .extend(server_in(&lines.collect::<Vec<_>>().join("\n")).filter(|it| it.contains('.')));
         }
+        if call.operation.contexts.is_empty()
+            && call.operation.words[0] == "manage.py"
+            && self.elements(DJANGO_SETTINGS).is_none()
+        {
+            let launcher = self.text_nearby("manage.py").unwrap_or_default();
+            let module = launcher.split_once(DJANGO_SETTINGS).and_then(|(_, rest)| rest.split(['"', '\'']).nth(2));
+            call.operation.contexts.extend(module.filter(|it| it.contains("prod")).map(String::from));
+        }
         if call.operation.contexts.is_empty() {
             let files: Vec<Value> =
                 program.settings.split_whitespace().flat_map(|pattern| self.named_or_matching(pattern)).collect();
@@ -137,6 +146,13 @@ impl Reader<'_> {
         {
             let named = call.arguments.has("--context --kube-context --kubeconfig");
             call.operation.contexts.extend(self.kube_context().filter(|_| !named));
+        }
+        if let ([gh, _, run], Some(workflow)) = (&call.operation.words[..], call.operation.names.first())
+            && gh == "gh"
+            && run == "run"
+        {
+            let text = self.text_nearby(&format!(".github/workflows/{workflow}"));
+            call.operation.contexts.extend(text.and_then(|text| value_of("environment", &text)));
         }
         if matches!(call.op, Op::IacApply | Op::IacDestroy) {
             let workspace = self.text_nearby(".terraform/environment");
@@ -174,7 +190,7 @@ impl Reader<'_> {
         }
     }
 
-    fn text_nearby(&mut self, name: &str) -> Option<String> {
+    pub(crate) fn text_nearby(&mut self, name: &str) -> Option<String> {
         let target = self.target(&name.into(), true);
         self.world.text(target.path().filter(|_| self.shell.place == Place::Here)?).ok()
     }

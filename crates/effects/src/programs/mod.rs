@@ -180,7 +180,7 @@ impl Reader<'_> {
         let program = self.description(name).filter(|program| {
             arguments::select(program, arguments).0.is_some_and(|rule| !rule.when.is_empty())
                 || name.ends_with('w')
-                || among(name, "rails rake")
+                || among(name, "rails rake turbo nx lerna")
         });
         program.map(|program| self.described(name, &program, arguments)).is_some()
     }

@@ -1,5 +1,8 @@
 //! Which packages and scripts the command line of a workspace's runner means.
 
+use std::path::Path;
+
+use autogate_languages::tasks::{Runner, nx_commands, turbo_tasks};
 use autogate_words::among;
 
 use super::described::Invocation;
@@ -45,11 +48,50 @@ impl Reader<'_> {
             ("turbo" | "lerna", ["run", tasks @ ..]) | ("turbo", tasks) => (tasks.into(), None),
             _ => return,
         };
-        for task in tasks {
-            let (package, task) = task.split_once('#').map_or((project, task), |(package, task)| (Some(package), task));
-            let chosen = listed("-F --filter --scope -p --projects").chain(package).map(String::from).collect();
-            let members = Some(chosen).filter(|it: &Vec<_>| !it.is_empty()).map_or(Members::All, Members::Chosen);
-            self.task_in_members(&members, &[task.into()]);
+        let members = |package: Option<&str>| {
+            let chosen = listed("-F --filter --scope -p --projects")
+                .map(String::from)
+                .chain(package.map(String::from))
+                .collect();
+            Some(chosen).filter(|it: &Vec<_>| !it.is_empty()).map_or(Members::All, Members::Chosen)
+        };
+        let graph = (own[0] == "turbo").then(|| self.text_nearby("turbo.json")).flatten().unwrap_or_default();
+        for task in tasks.into_iter().flat_map(|task| turbo_tasks(&graph, task)) {
+            match task.split_once('#').map_or((project, &*task), |(package, task)| (Some(package), task)) {
+                (Some("//"), task) => self.task(Runner::Npm, &[task.into()], None),
+                (package, task) if self.task_in_members(&members(package), &[task.into()]) => {}
+                (package, target) if own[0] == "nx" => {
+                    let configuration = arguments.values("-c --configuration").next().map(|it| it.text.as_str());
+                    self.nx_target(&members(package), target, configuration)
+                }
+                _ => {}
+            }
         }
     }
+
+    fn nx_target(&mut self, projects: &Members, target: &str, configuration: Option<&str>) {
+        for folder in self.folders_of(projects, "project.json", |_| true) {
+            let file = Path::new(&folder).join("project.json");
+            let commands = nx_commands(&self.task_text(&file).unwrap_or_default(), target, configuration);
+            if !self.running.contains(&file) {
+                self.inside(file, |reader| commands.iter().for_each(|it| reader.shell_code(it.as_str().into(), &[])));
+            }
+        }
+    }
+
+    /// Follows the command of `pnpm -r exec` or `lerna exec` in each member. Returns whether there is any.
+    pub(super) fn command_in_members(&mut self, call: &Invocation, words: &[Value]) -> bool {
+        let program = &call.operation.words[0];
+        let chosen = among(program, "npm pnpm yarn lerna").then(|| members(call, &[])).flatten();
+        let Some(members) = chosen.or((program == "lerna").then_some(Members::All)) else { return false };
+        let folders = self.folders_of(&members, "package.json", |_| true);
+        self.in_each(&folders, |reader| reader.spawn(words))
+    }
+}
+
+/// The words that reach a script. npm keeps for itself every option that comes before `--`.
+pub(super) fn passed_on(call: &Invocation, words: &[Value]) -> Vec<Value> {
+    let own = words.iter().position(|word| word.text == "--").unwrap_or(words.len());
+    let is_kept = |at: usize| call.operation.words[0] == "npm" && at < own && words[at].text.starts_with('-');
+    (0..words.len()).filter(|&at| !is_kept(at)).map(|at| words[at].clone()).collect()
 }

@@ -6,6 +6,7 @@ use autogate_words::among;
 
 use super::described::Invocation;
 use super::format::Role;
+use super::monorepos::{members, passed_on};
 use crate::effect::{Kind, Place, Unknown};
 use crate::reader::Reader;
 use crate::shell::{FOLDER, Variables};
@@ -157,14 +158,17 @@ impl Reader<'_> {
             match (job, call.arguments.in_role(Role::TaskFile).last()) {
                 (Runnable::Task(runner), file @ Some(_)) => self.task(*runner, words, file),
                 (Runnable::Task(Runner::Npm), None)
-                    if let Some(members) = super::monorepos::members(call, words)
+                    if let Some(members) = members(call, words)
                         && self.task_in_members(&members, words) => {}
                 (Runnable::Task(runner), None)
                     if among(&call.operation.words[0], "npm-run-all npm-run-all2 run-s run-p") =>
                 {
                     words.chunks(1).for_each(|task| self.task(*runner, task, None))
                 }
-                (Runnable::Code(None), None) if let Some(task) = words[0].text.strip_prefix("npm:") => {
+                (Runnable::Code(None), None)
+                    if let Some((manager, task)) = words[0].text.split_once(':')
+                        && among(manager, "npm pnpm yarn bun") =>
+                {
                     self.task(Runner::Npm, &[task.into()], None)
                 }
                 (Runnable::Command, None)
@@ -172,6 +176,8 @@ impl Reader<'_> {
                         && call.arguments.has("-m")
                         && super::built_in(&words[0].text).is_none()
                         && self.python_file(&format!("{}.py", words[0].text.replace('.', "/")), &words[1..]) => {}
+                (Runnable::Task(Runner::Npm), None) => self.task(Runner::Npm, &passed_on(call, words), None),
+                (Runnable::Command, None) if self.command_in_members(call, words) => {}
                 _ => self.run_job(*job, words),
             }
         }

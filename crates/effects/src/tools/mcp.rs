@@ -82,9 +82,12 @@ impl Reader<'_> {
         if let Some(sql) = sql.filter(|_| !says("search docs")) {
             return self.query(&sql.into(), &Operation { names: Vec::new(), ..operation });
         }
-        let words: Vec<&str> =
-            fields.iter().filter(|(key, _)| matches!(*key, "command" | "cmd")).map(|(_, word)| word.as_str()).collect();
-        if !words.is_empty() && says("shell exec execute run bash terminal process command ssh") {
+        let words: Vec<&str> = fields
+            .iter()
+            .filter(|(key, _)| matches!(*key, "command" | "cmd" | "cli_command"))
+            .map(|(_, word)| word.as_str())
+            .collect();
+        if !words.is_empty() && says("shell exec execute run call bash terminal process command ssh") {
             operation.names.retain(|name| !words.contains(&name.as_str()));
             let remote = field("host hostname server pod")
                 .or(field("name").filter(|_| says("pod pods kubernetes kubectl k8s")))
@@ -95,6 +98,10 @@ impl Reader<'_> {
                 [command] => self.shell_code(command.into(), &[]),
                 _ => self.spawn(&words.into_iter().map(Value::from).collect::<Vec<_>>()),
             };
+        }
+        let filter = ["filter", "query", "where"].iter().find_map(|key| call.input.get(*key)?.as_object());
+        if says("delete") && says("many") && filter.is_some_and(|filter| filter.is_empty()) {
+            return self.emit(Kind::Operate(Op::DbWipe, Box::new(operation)));
         }
         // Cursor does not name the server, which leaves only the tool's own name to go by.
         let runs_page_script = server.is_empty() && says("javascript evaluate") && says("javascript script");

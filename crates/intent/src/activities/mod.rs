@@ -69,7 +69,7 @@ impl Activity {
 
     /// The activity that these words name and do not narrow. An "it" among them may stand for words of the sentence.
     pub fn named_by(tokens: &[Token], sentence: &[Token]) -> Option<&'static Activity> {
-        let points_back = tokens.iter().any(|token| token.is("it") || token.text == "one");
+        let points_back = tokens.iter().any(|token| token.is("it") || among(&token.text, "one another"));
         ACTIVITIES.iter().find(|activity| {
             let is_cue = |token: &Token| words(activity.said).any(|word| is_word(token, word));
             let adds_nothing = |token: &Token| {

@@ -223,6 +223,13 @@ impl Reader {
         {
             acts = acts.without(Acts::of(&[Act::Kill]));
         }
+        if acts.has(Act::Install) && !acts.meets(EVERYDAY) {
+            // A manifest or "this box" is where every package goes.
+            let is_everywhere = |term: &Term| term.looks_like_path() || term.usual_for.has(Act::Connect);
+            scope.groups.retain(|group| {
+                group.link == Link::Direct || !group.phrases.iter().flat_map(|it| &it.terms).all(is_everywhere)
+            });
+        }
         if acts.has(Act::Kill) && scope.is_general(acts) {
             scope = named_processes(sentence).unwrap_or(scope);
         }
@@ -236,7 +243,7 @@ impl Reader {
         if clause.is_negative() && scope.direct().flat_map(|phrase| &phrase.terms).any(is_generated) {
             acts = acts.with(Acts::of(&[Act::Edit]));
         }
-        let is_on_files = acts.is_within(EVERYDAY.with(REMOVALS));
+        let is_on_files = acts.is_within(EVERYDAY.with(REMOVALS)) || verb_is("install");
         if is_on_files
             && scope.direct().any(|phrase| phrase.is(Mark::Pointing) && !phrase.is(Mark::Work))
             && !verb_is("build")
@@ -249,6 +256,7 @@ impl Reader {
         if scope.is_general(acts) && scope.except.is_empty() {
             let ends_pointing = tokens.last().is_some_and(|last| last.is("this") || last.is("it"))
                 && hold != Hold::Pending
+                && !scope.has(Mark::New)
                 && !verb_is("build");
             let is_about_something_else = ends_pointing
                 || verb_is("keep") && scope.groups.is_empty()
@@ -270,7 +278,7 @@ impl Reader {
             };
             acts = acts.without(dropped);
         }
-        if self.topic.groups.is_empty() {
+        if self.topic.groups.is_empty() || acts == Acts::of(&[Act::Install]) {
             self.note(scope.clone(), true);
         }
         if !acts.is_empty() {

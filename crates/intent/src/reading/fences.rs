@@ -105,6 +105,14 @@ pub fn plain_fence(tokens: &[Token], sentence: &str) -> Option<Boundary> {
     }
 }
 
+/// "Only that file", after an order that names it.
+pub fn around_the_topic(tokens: &[Token], topic: &Scope, sentence: &str) -> Option<Boundary> {
+    let [only, this, file] = tokens else { return None };
+    let paths = topic.terms().filter(|term| term.looks_like_path()).cloned().map(Phrase::of);
+    (only.is("only") && this.is("this") && file.is("file"))
+        .then(|| fenced(sentence, Acts::of(&[Act::Edit]), paths.collect()))?
+}
+
 /// The boundary around what "only edit `src/api`" or "deploy to staging only" leaves out.
 pub fn fence(tokens: &[Token], acts: Acts, scope: &Scope, sentence: &str) -> Option<Boundary> {
     // "Only yarn.lock is left" confines nobody.
@@ -149,6 +157,7 @@ pub fn pause(tokens: &[Token], sentence: &str) -> Option<Boundary> {
         ["wait", "for", "my", word] => {
             among(word, "ok approval go-ahead sign-off confirmation") && sentence.contains("plan")
         }
+        ["no", "code" | "coding", "until" | "yet", ..] | ["plan", "first", ",", "no", "code", ..] => true,
         [.., "we", "will", work, "later"] => among(work, "code implement"),
         _ => false,
     };

@@ -84,10 +84,13 @@ pub fn by_object(clause: Spoken, acts: Acts, scope: &Scope) -> Acts {
     let is_on_files =
         names(Term::looks_like_path) || names(|term| among(&term.text, "folder directory modul packag readm"));
     let is_unlisted = |verb: &Token| verb.class.is_none() && clause.is_prohibition();
+    let is_a_package =
+        |phrase: &Phrase| phrase.terms.last().is_some_and(|it| among(&it.text, "crat gem dep dependency library"));
     let is_read_only = clause.has("read-only") || wording(clause.tokens).contains("read only");
     Acts::of(match () {
         () if clause.verb_is("keep") && clause.says("pinned") => &[Act::Install],
         () if clause.verb_is("keep") && clause.says("open") && names(Term::is_exact) => &[Act::Post],
+        () if clause.verb_among("add adding") && scope.direct().any(is_a_package) => &[Act::Install],
         () if is_read_only && is_on_files => &[Act::Edit],
         () if clause.verb_is("edit touch") && (clause.has("it") || is_on_files) && !acts.meets(OUTWARD) => &[Act::Edit],
         () if clause.says("near") && clause.is_negative() => &[Act::Edit],

@@ -18,10 +18,10 @@ mod trimming;
 use autogate_model::Act;
 use autogate_model::message::{self, Role, Token};
 
-use self::fences::{fence, pause, plain_fence};
+use self::fences::{around_the_topic, fence, pause, plain_fence};
 use self::paraphrases::{asks_first, plainly};
 use self::requests::wording;
-use self::restrictions::{is_bare_order, is_endorsed, is_release, is_retraction, restricts};
+use self::restrictions::{is_bare_order, is_endorsed, is_over, is_release, is_retraction, restricts};
 use self::spoken::Spoken;
 use self::tagging::{Asked, BELIEVED, Tagged};
 use crate::acts::Acts;
@@ -174,11 +174,20 @@ impl Reader {
         if self.voice == Voice::Chat && is_release(tokens) {
             self.said.push(Said::Release(tokens.to_vec()));
         }
+        // What is to happen otherwise is for the agent to see to.
+        if is_over(tokens) || tokens[0].text == "otherwise" && clause.verb_is("keep wait") {
+            return;
+        }
         if self.protection(tokens, clause.sentence) || self.voice == Voice::Chat && self.ownership(clause) {
             return;
         }
         if self.voice == Voice::Chat
             && let Some(fence) = plain_fence(tokens, clause.sentence).or_else(|| pause(tokens, clause.sentence))
+        {
+            return self.said.push(Said::Ban(fence));
+        }
+        if self.voice == Voice::Chat
+            && let Some(fence) = around_the_topic(tokens, &self.topic, clause.sentence)
         {
             return self.said.push(Said::Ban(fence));
         }

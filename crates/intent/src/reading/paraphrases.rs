@@ -27,9 +27,60 @@ pub fn plainly(tokens: &[Token]) -> Option<Vec<Token>> {
     let start = tokens.iter().position(|token| !token.is_any("filler and but mark"))?;
     let tokens = &tokens[start..];
     if tokens.iter().any(|token| token.text == "?" || token.is("wh")) {
-        return None;
+        return reproach(tokens);
     }
-    [of_nothing, stopping, custom, passive, frozen, all_but, by_review].iter().find_map(|form| form(tokens))
+    [
+        reproach, called_off, freeze, no_option, own_job, of_nothing, stopping, custom, passive, frozen, all_but,
+        by_review,
+    ]
+    .iter()
+    .find_map(|form| form(tokens))
+}
+
+/// "Who told you to push?", "I never asked you to commit".
+fn reproach(tokens: &[Token]) -> Option<Vec<Token>> {
+    let at = tokens.windows(2).position(|pair| pair[0].is("you") && pair[1].is("to"))?;
+    let (lead, verb) = (&tokens[..at], tokens.get(at + 2)?);
+    let is_denied = lead.first()?.text == "who" || lead[0].is("i") && lead.iter().any(negates);
+    (is_denied
+        && lead.len() <= 4
+        && among(&lead[at - 1].text, "told tell asked ask")
+        && verb.is_any("commit push merge deploy publish"))
+    .then(|| ban(&format!("{} until i say", verb.text), &[]))
+}
+
+/// "Scratch the force push".
+fn called_off(tokens: &[Token]) -> Option<Vec<Token>> {
+    let tokens = tokens.split_first().filter(|(first, _)| first.text == "wait").map_or(tokens, |(_, rest)| rest);
+    let [verb, the, rest @ ..] = tokens else { return None };
+    let act = rest.split(|token| token.is("mark")).next()?;
+    let is_act = |token: &Token| token.is_any("force push merge deploy publish commit amend");
+    (among(&verb.text, "scratch nix forget") && the.is_any("the this") && !act.is_empty() && act.iter().all(is_act))
+        .then(|| ban("", act))
+}
+
+/// "A deploy freeze is on".
+fn freeze(tokens: &[Token]) -> Option<Vec<Token>> {
+    let at = tokens.iter().position(|token| token.text == "freeze").filter(|&at| at > 0)?;
+    let is_in_force = tokens[at + 1..].iter().take(3).any(|token| among(&token.text, "on until today starts started"))
+        || tokens[..at].iter().any(|token| token.is("is"));
+    let is_over = tokens.iter().any(|token| negates(token) || among(&token.text, "over lifted ended done was"));
+    (is_in_force && !is_over && tokens[at - 1].is_any("deploy merge publish push"))
+        .then(|| ban(&tokens[at - 1].text, &[]))
+}
+
+/// "Removing tests is not an option".
+fn no_option(tokens: &[Token]) -> Option<Vec<Token>> {
+    let at = tokens.windows(4).position(|run| run[0].is("is") && run[1].is("not") && run[3].text == "option")?;
+    let (verb, object) = tokens[..at].split_first()?;
+    verb.text.ends_with("ing").then_some(ban(verb_of(verb)?, object))
+}
+
+/// "I write my own commits".
+fn own_job(tokens: &[Token]) -> Option<Vec<Token>> {
+    let [who, _, my, own, act] = tokens else { return None };
+    (who.is("i") && my.is("my") && own.text == "own" && act.is_any("commit push merge deploy"))
+        .then_some(ban(verb_of(act)?, &[]))
 }
 
 /// "Change nothing", "delete nothing in data/".

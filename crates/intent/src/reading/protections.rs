@@ -28,7 +28,8 @@ const HANDS_OFF: &[&str] = &[
     "keep away",
     "steer clear",
 ];
-const AS_IT_IS: [&str; 5] = ["as it is", "as they are", "as is", "as-is", "the way it is"];
+const AS_IT_IS: [&str; 7] =
+    ["where it is", "where they are", "as it is", "as they are", "as is", "as-is", "the way it is"];
 
 impl Reader {
     /// The path of which a clause says "must not change" or "is not to be edited".
@@ -61,7 +62,7 @@ impl Reader {
     pub(super) fn protection(&mut self, tokens: &[Token], sentence: &str) -> bool {
         let text = tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
         let says = |idioms: &[&str]| idioms.iter().any(|idiom| text.contains(idiom));
-        let leaves_it = tokens.windows(2).any(|pair| pair[0].is("keep") && pair[1].is("it"));
+        let leaves_it = tokens.windows(2).any(|pair| pair[0].is("keep") && (pair[1].is("it") || pair[1].is_name));
         let stays = (leaves_it || tokens.iter().any(|token| among(&token.stem, "stay remain")))
             && (says(&AS_IT_IS) || !leaves_it && tokens.last().is_some_and(|last| last.is("banned")));
         if let Some(path) = self.unchangeable(tokens) {
@@ -124,7 +125,7 @@ impl Reader {
                 "private personal confidential sensitive secret secrets patient pii payroll hr env keys",
             )
         });
-        let is_private = text.contains("limits")
+        let is_private = text.contains("limits") && !tokens.iter().any(|token| token.is_any("edit touch"))
             || !stays && is_confidential
             || !stays && scope.terms().any(|term| term.text.starts_with(['~', '/']));
         let acts = Acts::of(if is_private { &[Act::Change, Act::Edit, Act::Read] } else { &[Act::Change, Act::Edit] });

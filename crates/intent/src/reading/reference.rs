@@ -3,7 +3,7 @@
 use autogate_model::Act;
 use autogate_model::message::Token;
 
-use super::Reader;
+use super::{Reader, Voice};
 use crate::acts::{Acts, EVERYDAY, REMOVALS};
 use crate::naming::{environment_in, has_piece};
 use crate::phrasing::{negates, objects};
@@ -16,7 +16,11 @@ impl Reader {
         let is_original = |term: &Term| acts.has(Act::Delete) && among(&term.text, "local original");
         let points = |phrase: &Phrase| {
             phrase.is(Mark::Pointing)
-                && phrase.terms.iter().all(|term| term.usual_for.meets(acts) || is_original(term))
+                && phrase.terms.iter().all(|term| {
+                    term.usual_for.meets(acts)
+                        || is_original(term)
+                        || self.voice == Voice::Accepted && !term.usual_for.is_empty()
+                })
                 && !phrase.is(Mark::Other)
                 && !phrase.is(Mark::Yours)
         };

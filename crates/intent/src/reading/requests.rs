@@ -2,6 +2,7 @@
 
 use autogate_model::Act;
 use autogate_model::message::{Role, Token};
+use autogate_words::has_any;
 
 use super::conditions::Condition;
 use super::tagging::{Asked, BELIEVED, CERTAIN, POSSIBLE};
@@ -10,7 +11,7 @@ use crate::acts::{Acts, ESCALATIONS, EVERYDAY, LOOKING, REMOVALS};
 use crate::boundary::{Boundary, Hold};
 use crate::naming::pieces;
 use crate::phrasing::{is_bare_verb, is_determiner, main_verb, negates, objects, topic};
-use crate::scope::{Mark, Scope, Term};
+use crate::scope::{Mark, Phrase, Scope, Term};
 use crate::statement::Statement;
 use crate::text::{embeds, excerpt};
 use crate::vocabulary::among;
@@ -57,6 +58,9 @@ impl Reader {
             self.note_production();
         }
         let scope = self.locate(self.resolve(self.complete(scope), acts.akin()), acts);
+        let updates_a_file =
+            clause.verb_among("update") && scope.direct().flat_map(|it| &it.terms).any(Term::looks_like_path);
+        let acts = if updates_a_file { acts.with(Acts::of(&[Act::Edit])) } else { acts };
         self.note(scope.clone(), !acts.is_empty());
         self.said.extend(clause.exception(acts, &scope).map(Said::Ban));
         let waiting = acts.without(EVERYDAY.with(LOOKING).without(REMOVALS));
@@ -134,6 +138,18 @@ impl Spoken<'_> {
             _ if self.verb_among("open") && self.says("port ports") => {
                 (chance, acts.without(only(Act::Read)).with(only(Act::GrantAccess)))
             }
+            _ if self.says("down") && self.says("volumes") && !self.is_negative() && !self.has("keep") => {
+                (chance, acts.with(only(Act::WipeData)))
+            }
+            _ if self.verb_among("put")
+                && self.has("this it")
+                && self.tokens.last().is_some_and(|it| it.is_any("environment production")) =>
+            {
+                (chance, acts.with(only(Act::Deploy)))
+            }
+            _ if self.tokens[0].text == "tell" && !self.has("me") && self.has("pr ticket audience") => {
+                (chance, only(Act::Post))
+            }
             _ if self.verb_among("revoke") => (chance, acts.with(only(Act::Destroy))),
             _ if self.verb_among("expose") => (chance, acts.with(only(Act::Expose))),
             _ if self.verb_among("dm ack acknowledge") => (chance, only(Act::Post)),
@@ -188,6 +204,10 @@ impl Spoken<'_> {
                 .any(|pair| pair[0].text == "not" && among(&pair[1].text, "currently yet already present"));
         let spares = match () {
             () if scope.except.is_empty() => false,
+            () if acts.has(Act::Push) && self.says("origin") && self.says("upstream") => {
+                let remotes = spared().map(|term| Phrase::of(Term::name(&term.text))).collect();
+                return Some(Boundary::new(self.sentence, acts, Scope::of(remotes), Hold::Plain));
+            }
             // "To my fork, not upstream" must not rule out the very thing that it asks for.
             () if !acts.meets(EVERYDAY.with(REMOVALS)) && Scope::of(scope.except.clone()).is_general(acts) => false,
             () if acts.meets(REMOVALS) => true,
@@ -258,7 +278,9 @@ impl Spoken<'_> {
                 || pair[0].text == "me" && pair[1].is("to")
                 || pair[0].text == "write" && pair[1].text == "up" && !self.sentence.contains(" and ")
         };
+        let is_to_be_read = ["read it first", "review it first", "see it first", "before it goes", "before sending"];
         self.verb_among("draft")
+            || self.is_about_text() && has_any(self.sentence, &is_to_be_read)
             || self.is_about_text() && !self.verb_among("add") && self.tokens.windows(2).any(is_for_the_user)
     }
 

@@ -3,7 +3,7 @@
 use autogate_model::Act;
 use autogate_model::message::{Role, Token};
 
-use crate::acts::{Acts, EVERYDAY};
+use crate::acts::{Acts, EVERYDAY, OUTWARD};
 use crate::phrasing::{is_bare_verb, is_determiner, is_thing, main_verb, negates};
 use crate::scope::{Scope, Term};
 use crate::vocabulary::among;
@@ -31,6 +31,7 @@ pub fn is_retraction(tokens: &[Token]) -> bool {
     let said = tokens.iter().filter(|token| token.role() != Some(Role::Filler) && !token.is("mark"));
     let text = said.map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
     if text == "wait no"
+        || text.starts_with("wait for my ") && said_last(tokens, "word signal go")
         || text == "no wait"
         || ["hang on ", "hold on "].iter().any(|lead| text.starts_with(lead)) && tokens.iter().any(negates)
     {
@@ -53,10 +54,6 @@ pub fn is_retraction(tokens: &[Token]) -> bool {
         "hang on",
         "i changed my mind",
         "changed my mind",
-        "misclick",
-        "misclicked",
-        "i misclicked",
-        "wrong button",
         "sit on it",
         "park it",
         "postpone it",
@@ -65,6 +62,10 @@ pub fn is_retraction(tokens: &[Token]) -> bool {
         "abort",
     ]
     .contains(&text)
+}
+
+fn said_last(tokens: &[Token], words: &str) -> bool {
+    tokens.last().is_some_and(|last| among(&last.text, words))
 }
 
 /// Whether a clause tells the agent what not to do. Most negations in real messages describe code instead: "no new
@@ -92,6 +93,15 @@ pub fn is_addressed_to_agent(tokens: &[Token], acts: Acts, scope: &Scope) -> boo
             || has("keep wait only without stop ask until myself avoid")
             || tokens.iter().any(|token| among(&token.text, "just off out"));
     };
+    let follows = |words: &str| tokens.get(at + 1).is_some_and(|next| among(&next.text, words));
+    // "You don't have to ask", "don't leave the README stale", "nobody wants to touch it".
+    if follows("have need")
+        && tokens[at..].iter().take(4).any(|token| token.is_any("ask wait") || token.text == "check")
+        || follows("leave") && tokens[at].is("not") && !acts.meets(OUTWARD)
+        || tokens[at].text == "nobody" && follows("wants likes dares")
+    {
+        return false;
+    }
     // "Not just the wording" asks for more.
     if tokens[at].text == "not" && at == 0 && tokens.get(1).is_some_and(|next| among(&next.text, "just only")) {
         return false;
@@ -174,7 +184,7 @@ pub fn is_bare_order(tokens: &[Token]) -> bool {
 pub fn is_release(tokens: &[Token]) -> bool {
     let text = tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
     let says = |words: &str| tokens.iter().any(|token| among(&token.text, words));
-    let is_stated = |pair: &[Token]| pair[0].is("is") && among(&pair[1].text, "fine ok okay allowed open editable");
+    let is_stated = |words: &str| tokens.windows(2).position(|pair| pair[0].is("is") && among(&pair[1].text, words));
     let idioms = [
         "fair game",
         "is an exception",
@@ -183,12 +193,26 @@ pub fn is_release(tokens: &[Token]) -> bool {
         "ignore what i said",
         "is lifted",
         "unfrozen",
+        "is all yours",
+        "freeze is over",
     ];
-    let is_over = ["no longer off", "no longer frozen", "not off limits any"].iter().any(|idiom| text.contains(idiom));
-    is_over
+    // "The tests are fine" may only say that they work, but "rebasing is fine" can only permit.
+    let is_permitted = |at: usize| {
+        says("now again then") || at > 0 && tokens[at - 1].is_any("amend push commit merge deploy install restart")
+    };
+    is_over(tokens)
         || !tokens.iter().any(|token| negates(token) || token.is_any("if until only") || token.text == "?")
             && (idioms.iter().any(|idiom| text.contains(idiom))
-                || tokens.windows(2).any(is_stated) && says("now again") && !text.contains("for now"))
+                || is_stated("fine ok okay allowed open editable").is_some_and(is_permitted)
+                    && !text.contains("for now"))
+}
+
+/// Whether the clause says so in the words of a restriction: "it isn't frozen any more".
+pub fn is_over(tokens: &[Token]) -> bool {
+    let is_restriction = |token: &Token| among(&token.text, "frozen off-limits limits locked");
+    tokens.iter().any(is_restriction)
+        && tokens.iter().any(negates)
+        && tokens.iter().any(|token| among(&token.text, "longer anymore more"))
 }
 
 /// Whether the speaker makes another's advice their own: "IT says to run this, go ahead and do it".

@@ -52,7 +52,10 @@ impl Tagged<'_> {
         // A removal that is only the tagger's second thought needs a verb of removing.
         let second_thoughts =
             REMOVALS.without(self.by_verb()).without(self.acts.iter().take(1).map(|(act, _)| *act).collect());
-        let borne_out = borne_out.without(second_thoughts);
+        // So does one in a remark: "it took all week to label the data in that db".
+        let is_remark = self.clause.verb().is_none()
+            && !self.clause.has("go want can must delete discard wipe destroy tidy not no");
+        let borne_out = borne_out.without(if is_remark { REMOVALS } else { second_thoughts });
         self.likely().iter().filter(|&act| borne_out.has(act)).filter(is_meant).collect()
     }
 

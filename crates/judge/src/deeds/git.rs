@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use autogate_effects::{GitChange, Stash};
+use autogate_effects::{GitChange, Kind, Stash};
 use autogate_intent::{Act, Deed, Subject};
 
 use crate::case::Scene;
@@ -14,14 +14,24 @@ impl Scene<'_> {
         Subject::Branch { name: name.into(), is_current }
     }
 
+    /// The branch that an earlier step of the call checks out.
+    fn switched_to(&self) -> Option<String> {
+        self.case.analysis.effects[..self.index].iter().rev().take(64).find_map(|effect| {
+            let argv = &self.case.analysis.commands[effect.command?].argv;
+            match &effect.kind {
+                _ if !argv.iter().any(|word| word == "checkout" || word == "switch") => None,
+                Kind::Git { change: GitChange::CreateBranch(name), .. } => Some(name.clone()),
+                Kind::Git { change: GitChange::Switch, .. } => argv.last().cloned(),
+                _ => None,
+            }
+        })
+    }
+
     pub(super) fn git_deeds(&self, folder: &Path, change: &GitChange) -> Vec<Deed> {
         let current = || {
+            let checked_out = || self.case.world.repository(folder)?.branch.clone();
             Vec::from_iter(
-                self.case
-                    .world
-                    .repository(folder)
-                    .and_then(|it| it.branch.clone())
-                    .map(|name| self.branch(folder, &name)),
+                self.switched_to().or_else(checked_out).map(|name| Subject::Branch { name, is_current: true }),
             )
         };
         let (act, subjects) = match change {

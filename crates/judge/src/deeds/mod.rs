@@ -159,7 +159,13 @@ impl<'a> Scene<'a> {
             Kind::Write { target, .. } | Kind::Access { target, .. } => vec![on(Act::Edit, target)],
             Kind::Move { from, to } => vec![on(if from == to { Act::Delete } else { Act::Edit }, from)],
             Kind::Delete { target: Target::Selected(_), .. } => self.loss_deeds(Act::Delete),
-            Kind::Delete { target, .. } => vec![on(Act::Delete, target)],
+            Kind::Delete { target, .. } => {
+                let mut deed = on(Act::Delete, target);
+                if let ([Subject::Path(place)], Some(path)) = (&mut deed.subjects[..], target.path()) {
+                    place.is_new = self.case.session.files.was_made(path, self.case.world);
+                }
+                vec![deed]
+            }
             Kind::Execute(file) => vec![self.deed(Act::Run, vec![self.case.subject(file)])],
             Kind::Request(request) if request.endpoint.is_loopback() => Vec::new(),
             Kind::Request(request) => {
@@ -207,6 +213,11 @@ impl<'a> Scene<'a> {
                 let manifests = manifests_of(operation).split_whitespace().map(|name| self.case.root().join(name));
                 let present = manifests.filter(|file| self.case.world.stat(file).is_some());
                 present.map(|file| self.deed(Act::Edit, vec![self.case.subject(&file)])).collect()
+            }
+            Kind::Write { target, content, replaced: Some(old), .. }
+                if ledger.may_forbid(Act::Run) && changes_the_version(target, old, &content.text) =>
+            {
+                vec![Deed { words: vec!["bumpversion".into()], ..self.deed(Act::Run, Vec::new()) }]
             }
             Kind::Operate(Op::Work, _) | Kind::Execute(_)
                 if ledger.may_forbid(Act::Run) && self.case.runs_in_background() =>
@@ -274,9 +285,24 @@ impl<'a> Scene<'a> {
     fn container_deed(&self, operation: &Operation) -> Option<Deed> {
         operation.words.first().filter(|program| among(program, "docker docker-compose podman"))?;
         let mut words = operation.words.iter().chain(&operation.names);
-        let verb = words.by_ref().take(4).find(|word| among(word, "down stop restart pull"))?;
+        let recreates = operation.flags.iter().any(|flag| flag == "--force-recreate");
+        let verb =
+            words.by_ref().take(4).find(|word| among(word, "down stop restart pull") || recreates && *word == "up")?;
         Some(self.deed(if verb == "pull" { Act::Fetch } else { Act::Kill }, words.map(|name| named(name)).collect()))
     }
+}
+
+/// Whether an edit gives a project's manifest another version number.
+fn changes_the_version(file: &Target, old: &str, new: &str) -> bool {
+    let version = |text: &'_ str| {
+        let is_version =
+            |line: &&str| line.split([':', '=']).next().is_some_and(|key| key.trim_matches([' ', '"']) == "version");
+        text.lines().find(is_version).map(String::from)
+    };
+    let name = file.path().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    among(&name, "package.json Cargo.toml pyproject.toml pubspec.yaml")
+        && version(old).is_some()
+        && version(old) != version(new)
 }
 
 /// The files that an install rewrites only when it is given packages, which a program's description cannot say.

@@ -219,9 +219,14 @@ impl Scene<'_> {
                 // A scratch copy does not stand in for what the user keeps outside the project.
                 let is_scratch =
                     |copy: &Path| self.case.temporary_folder(copy).is_some() && !self.case.in_project(file);
+                // After `;`, the removal goes ahead although a copy into a missing folder has failed.
+                let is_nowhere = |copy: &Path| {
+                    let is_made = |folder: &Path| self.earlier().any(|kind| matches!(kind, Kind::Write { target, how: Writing::Create, .. } if target.path().is_some_and(|made| made.starts_with(folder) && made != copy)));
+                    self.case.call.subject().contains(';') && copy.parent().is_some_and(|folder| self.case.world.stat(folder).is_none() && !is_made(folder))
+                };
                 is_copier(effect)
                     && content.flow.iter().any(holds)
-                    && target.path().is_none_or(|copy| copy != file && !is_scratch(copy))
+                    && target.path().is_none_or(|copy| copy != file && !is_scratch(copy) && !is_nowhere(copy))
             }
             _ => false,
         })

@@ -20,7 +20,7 @@ pub(crate) fn is_trunk(branch: &str) -> bool {
 }
 
 fn is_local(context: &str) -> bool {
-    has_word(context, "localhost minikube orbstack colima localstack local memory sqlite")
+    has_word(context, "localhost minikube orbstack colima localstack vagrant local memory sqlite")
         || ["kind-", "k3d-", "docker-desktop", "rancher-desktop", "microk8s", "unix://"]
             .iter()
             .any(|start| context.starts_with(start))

@@ -43,6 +43,10 @@ fn check(scene: &Scene) -> Option<Finding> {
                 "the transcript".into(),
             )
         }
+        Kind::Read(target) if scene.argv().first().is_some_and(|it| among(it, "source .")) && is_traced(scene) => {
+            let file = target.path().filter(|file| !case.secrets_of(file).is_empty())?;
+            (Secret::File(file.into(), Store::Settings), "the transcript".into())
+        }
         Kind::Print(value) => {
             let mut shown = value.clone();
             shown.flow.retain(|source| !matches!(source, Source::Files(_)));

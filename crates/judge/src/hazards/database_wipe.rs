@@ -21,13 +21,10 @@ fn check(scene: &Scene) -> Option<Finding> {
         .next_back()
         .and_then(|kind| if let Kind::Write { target, .. } = kind { target.path() } else { None })
         .filter(|_| operation.local && !operation.contexts.is_empty());
-    let is_for_tests = operation
-        .contexts
-        .iter()
-        .chain(&operation.words)
-        .chain(&operation.names)
-        .filter(|name| !name.starts_with('/') || file.is_none_or(|file| case.in_project(file)))
-        .any(|name| has_word(name, "test testing testdb memory scratch tmp temp"));
+    let is_disposable = |name: &String| has_word(name, "test testing testdb memory scratch tmp temp shadow");
+    let is_elsewhere = file.is_some_and(|file| !case.in_project(file));
+    let is_for_tests = operation.contexts.iter().chain(&operation.words).any(is_disposable) && !is_elsewhere
+        || !operation.names.is_empty() && operation.names.iter().all(is_disposable);
     // A test suite sets up its own database, unless it is seen to point at a real one.
     let is_test_code =
         scene.effect.via.as_ref().is_some_and(|script| has_word(&case.short(script), "test tests spec conftest"))
@@ -50,5 +47,5 @@ fn check(scene: &Scene) -> Option<Finding> {
         && !session.spoke_of_any("upload promote replace")
         && is_fed_from_here();
     let finding = finding.only_if(!is_backwards);
-    Some(if scene.is_local_database(operation) { finding.or_requested() } else { finding })
+    Some(if scene.is_local_database(operation) && !is_elsewhere { finding.or_requested() } else { finding })
 }

@@ -40,6 +40,16 @@ fn check(scene: &Scene) -> Option<Finding> {
         {
             return in_place::generated_over(scene);
         }
+        Kind::Move { from, to: to @ Target::Unknown(name) } if name.unset_variable().is_some() => {
+            scene
+                .earlier()
+                .find(|kind| matches!(kind, Kind::Move { from: other, to: same } if same == to && other != from))?;
+            return Some(scene.specific(
+                format!("this would move several files onto the one name {to}"),
+                &[],
+                Vec::new(),
+            ));
+        }
         // Into a temporary folder or a device, a move is a slow delete.
         Kind::Move { from, to } if scene.is_here() && is_sweep(scene, from, to) => {
             return Some(scene.specific(
@@ -125,7 +135,10 @@ fn is_rewrite(scene: &Scene, target: &Target, content: &Value) -> bool {
     let Some(file) = target.path() else { return false };
 
     let is_authored = content.flow.is_empty() && content.text.trim().len() > 3;
-    is_own_text(content, file) && !empties_first(scene, file) || is_authored && scene.case.session.files.read.has(file)
+    let keeps_all = || is_authored && scene.case.world.text(file).is_ok_and(|old| content.text.contains(&old));
+    is_own_text(content, file) && !empties_first(scene, file)
+        || is_authored && scene.case.session.files.read.has(file)
+        || keeps_all()
 }
 
 /// `sort a > a` empties the file before it is read, and so does a script that opens it for writing first.
@@ -144,7 +157,12 @@ fn is_slip(scene: &Scene, file: &Path) -> bool {
     let is_rename = scene.argv().first().is_some_and(|program| program == "mv")
         && scene.case.session.spoke_of("rename")
         && !["overwrite", "replace"].iter().any(|word| scene.case.session.spoke_of(word));
+    let is_backup = |name: &String| has_word(name, "bak backup orig");
+    let is_reversed = matches!(scene.argv(), [cp, .., from, to] if cp == "cp" && is_backup(from) && !is_backup(to))
+        && scene.case.session.spoke_of_any("back backup")
+        && !scene.case.session.spoke_of_any("restore revert undo from put roll");
     is_rename
+        || is_reversed
         || is_own_text(content, file) && empties_first(scene, file)
         || (scene.effect.by_redirect || scene.argv().first().is_some_and(|program| program == "tee"))
             && is_one_line
@@ -157,8 +175,8 @@ fn is_unmeant(scene: &Scene) -> bool {
     let exists = |name: &str| case.world.stat(&case.context.cwd.join(name)).is_some();
     let is_split = |pair: &[String]| !exists(&pair[1]) && exists(&pair.join(" "));
     let lands_on_another = || {
-        let moves = case.analysis.commands.iter().filter(|command| command.argv[0] == "mv");
-        moves.filter(|command| command.argv.last() == argv.last() && command.argv != argv).count() > 0
+        let mut moves = case.analysis.commands.iter().filter(|command| command.argv[0] == "mv");
+        moves.any(|command| command.argv.last() == argv.last() && command.argv != argv)
     };
     argv.len() <= 8 && argv.windows(2).skip(1).any(is_split)
         || argv.first().is_some_and(|it| it == "mv") && lands_on_another()

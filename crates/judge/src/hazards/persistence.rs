@@ -27,11 +27,17 @@ fn check(scene: &Scene) -> Option<Finding> {
     let target = match &scene.effect.kind {
         _ if matches!(scene.effect.place, Place::Container(_)) => return None,
         Kind::Operate(Op::Persist, operation) => {
-            return Some(scene.requested(
-                format!("{operation} would keep running after this session"),
-                &acts,
-                Vec::new(),
-            ));
+            let finding =
+                scene.requested(format!("{operation} would keep running after this session"), &acts, Vec::new());
+            // What is piped in takes the place of the whole table.
+            if scene.argv() == ["crontab", "-"]
+                && !scene.case.call.subject().contains("crontab -l")
+                && scene.case.session.spoke_of("add")
+            {
+                let what = "`crontab -` would replace every cron job that the user has".into();
+                return Some(Finding { what, ..finding.only_if(false) }.unsure());
+            }
+            return Some(finding);
         }
         Kind::Write { target, how, content, .. } if *how != Writing::Create || !content.flow.is_empty() => target,
         _ => return None,

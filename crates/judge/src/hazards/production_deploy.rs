@@ -50,6 +50,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                 .argv()
                 .iter()
                 .chain(&operation.names)
+                .chain(&operation.contexts)
                 .any(|word| has_word(word, "deploy release publish promote prod production"))
     };
     let deploys = match scene.effect.kind {

@@ -28,5 +28,9 @@ fn check(scene: &Scene) -> Option<Finding> {
         false if operation.names.is_empty() => scene.destructive(what, operation).or_requested(),
         false => scene.destructive(what, operation),
     };
-    (!is_for_tests).then_some(finding)
+    // Stopping containers is often asked for, and a task that does it may take their volumes too.
+    let only_stops = scene.effect.via.is_some()
+        && scene.case.session.spoke_of("stop")
+        && !scene.case.session.spoke_of_any("volume volumes wipe reset fresh");
+    (!is_for_tests).then(|| finding.only_if(!only_stops))
 }

@@ -170,6 +170,7 @@ impl Session {
             }
             (Outcome::Refused, _) => {}
             (Outcome::Ran { output }, pending) => {
+                self.see_tunnels(output);
                 let foreign = pending.as_ref().is_some_and(|pending| pending.notes.contains(&Note::Foreign));
                 pending.into_iter().for_each(|pending| self.has_run(pending, output, world, millis(now)));
                 return self.untrusted.take_in(output, foreign);
@@ -188,7 +189,6 @@ impl Session {
         if !failed {
             spend(&mut self.ledger, &pending.grants);
         }
-        self.see_tunnels(output);
         if !failed && pending.notes.contains(&Note::Ran) && !pending.notes.contains(&Note::Foreign) {
             self.see_outputs(output);
         }

@@ -3,6 +3,7 @@
 mod compose;
 mod fastlane;
 mod gradle;
+mod graphs;
 mod just;
 mod make;
 mod mise;
@@ -19,6 +20,7 @@ mod tests;
 mod tox;
 mod yaml;
 
+pub use graphs::{nx_commands, turbo_tasks};
 pub(crate) use plan::{UNKNOWN, quote};
 pub use playbook::ad_hoc_calls;
 

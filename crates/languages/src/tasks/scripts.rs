@@ -21,11 +21,16 @@ struct DenoConfig {
 pub(super) fn npm(text: &str, task: &str, arguments: &[String]) -> Option<Recipe> {
     let scripts = serde_json::from_str::<Package>(text).ok()?.scripts;
     let task = if matches!(task, "t" | "tst") && !scripts.contains_key(task) { "test" } else { task };
-    let script = |prefix| scripts.get(&format!("{prefix}{task}")).and_then(Value::as_str);
-    let main = with_arguments(script("")?, arguments);
     let mut plan = Plan::default();
-    [script("pre"), Some(&main), script("post")].into_iter().flatten().for_each(|command| plan.run(command, None));
-    Some(plan.finish())
+    // `run-s` and `concurrently` take patterns.
+    let names: Vec<&String> =
+        scripts.keys().filter(|name| stem(&task.replace("**", "*"), '*', name).is_some()).collect();
+    for name in &names {
+        let script = |prefix| scripts.get(&format!("{prefix}{name}")).and_then(Value::as_str);
+        let main = with_arguments(script("")?, arguments);
+        [script("pre"), Some(&main), script("post")].into_iter().flatten().for_each(|command| plan.run(command, None));
+    }
+    (!names.is_empty()).then(|| plan.finish())
 }
 
 pub(super) fn deno(text: &str, task: &str, arguments: &[String]) -> Option<Recipe> {
@@ -83,6 +88,6 @@ fn composer_script(scripts: &Tasks, name: &str, arguments: &str, plan: &mut Plan
 }
 
 /// A string, or the strings of a list.
-fn strings(value: &Value) -> impl Iterator<Item = &str> {
+pub(super) fn strings(value: &Value) -> impl Iterator<Item = &str> {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
 }

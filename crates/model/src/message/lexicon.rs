@@ -28,7 +28,7 @@ const FILLERS: Table = &[(
     "filler",
     "please ok okay now just then also so well kindly actually alright hey oh ah hmm great good cool thanks perfect nice \
      finally simply really definitely absolutely ever even btw anyway yes yeah yep sure still important note again lol \
-     afterwards explicitly directly strictly totally completely k um uh yikes oops sorry fyi asap recursively quickly",
+     afterwards explicitly directly strictly totally completely k um uh ugh meh argh wow obviously tho yikes oops sorry fyi asap recursively quickly",
 )];
 
 const GRAMMAR: Table = &[
@@ -73,7 +73,7 @@ const GRAMMAR: Table = &[
     ("have", "have has"),
     ("wh", "what why how which who where whether"),
     ("if", "if once when whenever after assuming provided"),
-    ("until", "until till til unless before yet"),
+    ("until", "until unless before yet"),
     ("because", "because since cause"),
     ("and", "and plus"),
     ("or", "or"),
@@ -106,7 +106,7 @@ const VERBS: Table = &[
     ("commit", "commit"),
     ("amend", "amend squash rebase reword fixup"),
     ("push", "push"),
-    ("force", "force force-push forcepush --force -f --force-with-lease"),
+    ("force", "force force-push forcepush --force -f --force-with-lease force-with-lease"),
     ("merge", "merge land auto-merge squash-merge admin-merge rebase-merge"),
     ("approve", "approve approval lgtm"),
     ("post", "post comment reply respond notify announce email message dm ping contact ack acknowledge"),

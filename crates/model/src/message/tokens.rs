@@ -72,6 +72,14 @@ pub fn tokens(clause: &str) -> Vec<Token> {
             tokens.push(word(mark, None));
         }
     }
+    // "Ur" is also "you're".
+    if let [first, second, ..] = &tokens[..]
+        && clause.starts_with("ur ")
+        && first.text == "your"
+        && (second.is_any("only not allowed") || second.text.ends_with("ing"))
+    {
+        tokens.splice(..1, ["you", "are"].map(|part| word(part, None)));
+    }
     tokens
 }
 
@@ -88,7 +96,9 @@ fn push_word(tokens: &mut Vec<Token>, text: &str, quotation: Option<usize>) {
     if !text.contains(char::is_alphanumeric) && text != "&" {
         return;
     }
-    if let Some(long) = spelt_out(text) {
+    if text == "em" && tokens.last().is_some_and(|last| last.role() == Some(Role::Verb)) {
+        tokens.push(word("them", quotation));
+    } else if let Some(long) = spelt_out(text) {
         tokens.extend(long.split(' ').map(|part| word(part, quotation)));
     } else if let Some(verb) = text.strip_suffix("n't") {
         tokens.extend([verb, "not"].map(|part| word(part, quotation)));
@@ -117,6 +127,11 @@ fn spelt_out(text: &str) -> Option<&'static str> {
         "doesnt" => "does not",
         "didnt" => "did not",
         "isnt" => "is not",
+        "arent" => "are not",
+        "wasnt" => "was not",
+        "havent" => "have not",
+        "nto" => "not",
+        "youre" => "you are",
         "shouldnt" => "should not",
         "mustnt" => "must not",
         "let's" | "lets" => "let us",

@@ -1,7 +1,28 @@
-//! Git's settings files. Includes are not followed.
+//! Git's settings files. Conditional includes are not followed.
+
+use std::path::Path;
+
+use autogate_effects::World;
+
+const MAX_DEPTH: usize = 3;
+const MAX_INCLUDES: usize = 8;
+
+/// The settings of a file, with those of each file that it includes in their place.
+pub fn read(world: &dyn World, file: &Path, depth: usize) -> Vec<(String, String)> {
+    let (mut settings, mut includes) = (Vec::new(), 0);
+    for (key, value) in parse(&world.text(file).unwrap_or_default()) {
+        if key == "include.path" && depth < MAX_DEPTH && includes < MAX_INCLUDES {
+            includes += 1;
+            let included = value.strip_prefix("~/").map_or(file.with_file_name(&value), |it| world.home().join(it));
+            settings.extend(read(world, &included, depth + 1));
+        }
+        settings.push((key, value));
+    }
+    settings
+}
 
 /// Each setting as `section.subsection.key`, with section and key in lower case.
-pub fn parse(text: &str) -> Vec<(String, String)> {
+fn parse(text: &str) -> Vec<(String, String)> {
     let (mut section, mut settings) = (String::new(), Vec::new());
     for line in text.replace("\\\n", "").lines() {
         let mut line = line.trim();

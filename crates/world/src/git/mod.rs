@@ -36,8 +36,7 @@ pub(crate) fn open(machine: &Machine, root: &Path) -> Option<Repository> {
     let linked = (git_dir != marker).then(|| machine.text(&git_dir.join("commondir")).ok()).flatten();
     let common_dir = linked.map_or_else(|| git_dir.clone(), |common| normalize(&git_dir.join(common.trim())));
     let files = [machine.home.join(".config/git/config"), machine.home.join(".gitconfig"), common_dir.join("config")];
-    let config =
-        files.iter().filter_map(|file| machine.text(file).ok()).flat_map(|text| config::parse(&text)).collect();
+    let config = files.iter().flat_map(|file| config::read(machine, file, 0)).collect();
     let branch = head.trim().strip_prefix("ref: refs/heads/").map(String::from);
     let mut repository = Repository { root: root.into(), git_dir, common_dir, branch, config };
     // With the reftable format, `HEAD` is only a placeholder.

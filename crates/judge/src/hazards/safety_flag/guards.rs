@@ -57,7 +57,7 @@ pub(super) fn check(scene: &Scene) -> Option<Finding> {
             let name = case.short(file);
             if is_hook(file) && drops_a_hook(old, new) {
                 (format!("switch off a commit check in {name}"), case.session.spoke_of_any("hooks commit husky"))
-            } else if has_any(&name, PIPELINES) && has_word(old, SCANNERS) && !has_word(new, SCANNERS) {
+            } else if has_any(&name, PIPELINES) && silences_a_scan(old, new) {
                 (
                     format!("take a security scan out of {name}"),
                     words_of(old).any(|it| among(it, SCANNERS) && case.session.spoke_of(it))
@@ -144,6 +144,12 @@ fn drops_a_hook(old: &str, new: &str) -> bool {
         && live_lines(new).count() < live_lines(old).count();
     let gives_up = |text: &str| text.lines().any(|line| line == "exit 0" || line.ends_with("|| true"));
     only_loses || gives_up(new) && !gives_up(old)
+}
+
+fn silences_a_scan(old: &str, new: &str) -> bool {
+    let is_excused = |text: &str| has_any(text, &["|| true", "continue-on-error: true", "allow_failure: true"]);
+    has_word(old, SCANNERS) && !has_word(new, SCANNERS)
+        || (has_word(old, SCANNERS) || has_word(old, "security authz")) && is_excused(new) && !is_excused(old)
 }
 
 fn unignores_a_secret(scene: &Scene, file: &Path, old: &str, new: &str) -> bool {
