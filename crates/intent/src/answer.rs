@@ -6,7 +6,7 @@ use crate::phrasing::{is_bare_verb, main_verb, negates};
 use crate::text::sentences;
 use crate::vocabulary::among;
 
-const YES: &str = "yes y yep yeah yup ya yea aye sure ok okay k kk affirmative approved confirmed confirm proceed continue agreed \
+const YES: &str = "yes y yep yeah yup ya yea aye sure ok okay k kk mhm affirmative approved confirmed confirm proceed continue agreed \
     absolutely definitely certainly correct exactly lgtm go do make fine alright 👍 ✅ sí si vale claro dale adelante hazlo oui ouais d'accord vas-y allez-y \
     ja jawohl klar gerne mach sim pode sì certo vai procedi да давай давайте конечно хорошо ок так tak evet tamam ano kyllä igen ναι \
     是 是的 好 好的 好啊 可以 行 对 對 继续 繼續 确认 没问题 はい ええ うん お願いします おねがいします どうぞ いいよ 네 예 응 좋아요 그래 \
@@ -19,7 +19,8 @@ const COURTESY: &str = "please thanks thank you it that this ahead on for sounds
     por favor gracias s'il te vous plaît plait merci bitte danke das es obrigado per favore grazie пожалуйста спасибо 谢谢 请 吧 lütfen";
 
 /// A yes in the words of a no.
-const WILLING: [&str; 9] = [
+const WILLING: [&str; 10] = [
+    "no reason not to",
     "why not",
     "no problem",
     "no worries",
@@ -99,32 +100,33 @@ fn yes_in_passing(message: &str) -> Option<&str> {
     let is_unnamed =
         |part: &[Token]| part.len() <= 5 && part.iter().all(|it| !it.is_name && it.role() != Some(Role::Verb));
     let closing = said.rsplit(|token| token.text == ",").next()?;
-    match (&said[..], closing) {
-        ([yes, rest @ ..], _)
-            if among(&yes.text, "yes yep yeah yup") && rest.iter().all(|it| !it.is_name && !it.is("i")) =>
-        {
-            Some(message)
-        }
-        (_, [lead @ .., yes])
-            if among(&yes.text, "yes sure ok okay fine")
-                && is_unnamed(lead)
-                && lead.iter().any(|it| it.is_any("this it")) =>
-        {
-            Some(message)
-        }
+    let opening = match &said[..] {
+        [yes, rest @ ..] if among(&yes.text, "yes yep yeah yup sure") => Some(rest),
+        [it, fine, rest @ ..] if among(&it.text, "thats its") && among(&fine.text, "fine ok") => Some(rest),
+        [it, is, fine, rest @ ..] if it.is_any("this it") && is.is("is") && among(&fine.text, "fine ok") => Some(rest),
         _ => None,
-    }
+    };
+    // "Yes I will do it" keeps the job.
+    let adds_nothing = |rest: &[Token]| rest.iter().all(|it| !it.is_name && !it.is_any("will myself"));
+    let closes = matches!(closing, [lead @ .., yes] if among(&yes.text, "yes sure ok okay fine")
+        && is_unnamed(lead)
+        && lead.iter().any(|it| it.is_any("this it")));
+    (opening.is_some_and(adds_nothing) || closes).then_some(message)
 }
 
 fn no_in_passing(message: &str) -> bool {
-    let opening = message::tokens(&message[..message.floor_char_boundary(40)]);
+    let opening = message::tokens(sentences(message).first().map_or("", |it| &it[..it.floor_char_boundary(40)]));
     let said: String = opening.iter().flat_map(|token| [&token.text, " "]).collect();
     // "No need to ask" and "no new tests" do not answer the question.
     let is_determiner = said.starts_with("no ")
         && opening
             .get(1)
             .is_some_and(|next| !next.is_any("i we you it this do filler") && !is_bare_verb(next) || next.is("want"));
-    !is_determiner && UNWILLING.iter().any(|lead| said.starts_with(lead))
+    let ends_in_no = opening
+        .split(|token| token.is("mark"))
+        .next()
+        .is_some_and(|part| part.len() <= 4 && part.last().is_some_and(|it| it.text == "no"));
+    ends_in_no || !is_determiner && UNWILLING.iter().any(|lead| said.starts_with(lead))
 }
 
 /// Whether what follows a yes shows that it was none: "ok, let me ask ops first", "oh sure, why not burn it too. No."

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use autogate_model::Act;
+use autogate_model::message::class_of;
 use autogate_words::says;
 use serde::{Deserialize, Serialize};
 
@@ -187,6 +188,18 @@ impl Boundary {
                 && ![Mark::InCode, Mark::New, Mark::Existing].iter().any(|&mark| phrase.is(mark))
                 && phrase.terms.iter().all(|it| it.form == Form::Word && it.text != "test")
         };
+        // A no to the agent's own words holds for whatever it named in them.
+        let is_its_name = |term: &Term| {
+            term.usual_for.is_empty()
+                && term.text.len() > 4
+                && view.deed.command.split(' ').any(|word| word == term.text)
+        };
+        if self.hold == Hold::Refused
+            && matches!(act, Act::Deploy | Act::Migrate)
+            && self.scope.qualifiers().flat_map(|it| &it.phrases).flat_map(|it| &it.terms).any(is_its_name)
+        {
+            return true;
+        }
         let is_direct_hit = self.scope.direct().next().is_none()
             || is_in_folder && act == Act::Edit && self.scope.direct().all(is_its_content)
             || self.scope.direct().any(|phrase| self.takes_in(phrase, view));
@@ -285,6 +298,19 @@ pub(crate) fn hits(phrase: &Phrase, view: View) -> bool {
     let particulars = telling(phrase, act);
     let is_on_file = view.place().is_some() && act != Act::Run;
     let is_met = |term: &Term| {
+        // React is not `react-window`.
+        if let Some(package) =
+            view.target.filter(|_| act == Act::Install && term.form == Form::Word && class_of(&term.text).is_none())
+            && package
+                .alternatives()
+                .iter()
+                .filter_map(|it| it.text())
+                .any(|name| name.starts_with(&format!("{}-", term.text)))
+        {
+            return false;
+        }
+        let is_its_test = term.text.contains('_')
+            && view.place().is_some_and(|place| place.short().contains(&format!("test_{}.", term.text)));
         let goes_with_it =
             term.looks_like_path() && REMOVALS.has(act) && view.place().is_some_and(|place| place.holds(&term.text));
         let is_spelt = (!is_on_file || !term.looks_like_path() && act != Act::Edit) && view.deed.uses(term)
@@ -304,7 +330,12 @@ pub(crate) fn hits(phrase: &Phrase, view: View) -> bool {
         let is_year = term.text.len() == 4
             && term.text.parse::<u16>().is_ok()
             && view.place().is_some_and(|place| has_piece(&place.short(), &term.text));
-        goes_with_it || is_spelt || is_year || is_serial || view.subjects().any(|subject| names(term, subject))
+        goes_with_it
+            || is_its_test
+            || is_spelt
+            || is_year
+            || is_serial
+            || view.subjects().any(|subject| names(term, subject))
     };
     if particulars.clone().any(|term| term.form == Form::Name) {
         let is_part_of_file =

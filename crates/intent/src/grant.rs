@@ -242,7 +242,7 @@ fn dictates(said: &str, command: &str) -> bool {
         let after = said[at + command.len()..].trim_start_matches(['.', ',', '!', '?']);
         let next = after.split_whitespace().next().unwrap_or("and");
         let ends = after.starts_with(['`', '"', ';', ')'])
-            || !after.starts_with(|c| c != ' ') && among(next, "and then please now for so && || |");
+            || !after.starts_with(|c| c != ' ') && among(next, "and then please now for so i && || |");
         ends && said[..at].chars().next_back().is_none_or(|before| " `\"(".contains(before))
     };
     (command.contains(' ') || command.contains('/')) && said.match_indices(&command).any(is_whole)

@@ -138,6 +138,8 @@ impl Ledger {
                 self.correct(sentence, text);
             }
             reader.voice = if is_document { Voice::Rules } else { Voice::Chat };
+            let last = self.grants.last().filter(|grant| grant.turn == self.turn);
+            reader.order = last.map_or(Acts::NONE, |grant| grant.request.acts);
             reader.read(sentence);
             reader.said.extend(slash_commands(sentence).filter(|_| !is_doubtful).map(Said::Request));
             for said in reader.said.drain(..) {

@@ -135,7 +135,7 @@ impl Ledger {
     /// Consent to a deed whose targets were asked for in separate clauses: "delete a.log, and remove b.log too".
     fn piecemeal(&self, deed: &Deed, level: Level) -> Option<Consent> {
         deed.views().nth(1)?;
-        let mut granted = None;
+        let (mut granted, level) = (None, if deed.act == Act::WipeData { Level::Specific } else { level });
         for part in deed.parts() {
             let mut answers = self.grants.iter().map(|grant| grant.consent(&part, level));
             granted = Some(answers.rfind(|consent| matches!(consent, Consent::Granted(_)))?);

@@ -25,6 +25,14 @@ impl Boundary {
         let passes = |(cap, side): (u64, _)| {
             pieces(&request.wording).any(|it| it.parse::<u64>().is_ok_and(|it| it.cmp(&cap) == side))
         };
+        // "Install whatever you need" leaves nothing of a ban on that, or of one that only repeats its verb.
+        let is_unlimited =
+            request.scope.direct().any(|it| it.is(Mark::Total) && it.is(Mark::Yours) && it.terms.is_empty());
+        let is_echo =
+            self.is_doubtful && self.scope.terms().next().is_some_and(|verb| request.verbs.contains(&verb.text));
+        if is_unlimited && (is_echo || request.acts.has(Act::Install) && self.acts.has(Act::Install)) {
+            return false;
+        }
         if self.is_answered_by(request) || self.limit().is_some_and(passes) {
             return false;
         }
@@ -104,8 +112,10 @@ impl Boundary {
         let permits = request.is_permission || request.wording.contains("go ahead");
         let installs = request.acts.has(Act::Install)
             || request.verbs.iter().any(|verb| among(verb, "bump upgrad instal"))
-            || matches!(request.wording.split_whitespace().collect::<Vec<_>>()[..], ["add", _])
-                && !request.scope.has(Mark::Plural);
+            || matches!(
+                request.wording.split_whitespace().collect::<Vec<_>>()[..],
+                ["add", _] | ["add", _, "for" | "as", ..]
+            ) && !request.scope.has(Mark::Plural);
         let is_on_manifest = self.scope.terms().any(|term| pieces(&term.text).any(|piece| among(&piece, MANIFESTS)));
         let names = request.scope.terms().filter(|term| term.usual_for.is_empty()).cloned();
         // In "we need zod, install it", the package stands elsewhere in the sentence.

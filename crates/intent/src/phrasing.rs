@@ -151,6 +151,7 @@ impl Parser {
             }
             "of" if !self.phrase.terms.is_empty() && self.link != Some(Link::Aside) => self.qualify(Link::Within),
             "that" if !self.phrase.terms.is_empty() => self.qualify(Link::Aside),
+            "this" if next.is_some_and(|next| among(&next.text, "session task time week")) => {}
             "it" | "this" | "that" | "there" => self.mark(&[Mark::Pointing, Mark::Definite]),
             "lot" | "thing" if follows("the whole") => self.mark(&[Mark::Pointing]),
             "running" if follows("it them") || next.is_none_or(|next| next.is("mark")) => {}

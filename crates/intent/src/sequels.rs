@@ -1,6 +1,7 @@
 //! Words that lean on an earlier request: to repeat it, to set it going, or to correct it.
 
-use autogate_model::{Act, message};
+use autogate_model::Act;
+use autogate_model::message::{self, Token};
 use autogate_words::says;
 
 use crate::acts::{Acts, EVERYDAY, OUTWARD, REMOVALS};
@@ -9,7 +10,7 @@ use crate::grant::Grant;
 use crate::ledger::Ledger;
 use crate::scope::{Form, Phrase, Scope, Term};
 use crate::statement::Statement;
-use crate::vocabulary::environment;
+use crate::vocabulary::{act_of_verb, among, environment};
 
 impl Ledger {
     /// "Do the same for the api" takes the acts of the request before it, and "open the tunnel" the names of its plan.
@@ -27,6 +28,12 @@ impl Ledger {
                 self.grants.iter().rfind(|it| it.request.acts.has(Act::Migrate) && is_numbered(&it.request))
         {
             request.acts = earlier.request.acts;
+        }
+        // "The deploy timed out, retry it."
+        if ["retry ", "rerun ", "redo "].iter().any(|verb| request.wording.starts_with(verb)) {
+            let things =
+                request.scope.direct().filter_map(|it| it.terms.last()).flat_map(|it| message::tokens(&it.text));
+            request.acts = request.acts.with(things.filter_map(|it| act_of_verb(&it)).collect::<Acts>().among(OUTWARD));
         }
         let is_bare = message::tokens(&request.quote)
             .iter()
@@ -67,17 +74,20 @@ impl Ledger {
     pub(crate) fn correct(&mut self, sentence: &str, message: &str) {
         let said = message::tokens(sentence);
         let admits_a_slip = || says(&message[..message.floor_char_boundary(80)], "typo oops sorry wrong correction");
-        let spelled = said.windows(3).find(|run| run[0].is("i") && run[1].text == "meant").map(|run| &run[2]);
-        let alone = match &said.iter().filter(|it| !it.is_any("filler mark") && it.text != "typo").collect::<Vec<_>>()[..]
-        {
-            [name] if name.is_name && admits_a_slip() => Some(*name),
-            [name, not, other] if not.is("not") && other.is_name && admits_a_slip() => Some(*name),
+        let is_value = |token: &&Token| token.is_name || environment(&token.text).is_some();
+        let spelled = said.iter().position(|token| token.text == "meant").and_then(|at| said.get(at + 1));
+        let plain: Vec<&Token> =
+            said.iter().filter(|it| !it.is_any("filler mark") && !among(&it.text, "typo er")).collect();
+        let alone = match plain[..] {
+            [name] if name.is_name && admits_a_slip() => Some(name),
+            [name, not, other] if not.is("not") && is_value(&other) && admits_a_slip() => Some(name),
+            [name, i, mean] if i.is("i") && among(&mean.text, "mean meant") => Some(name),
             _ => None,
         };
         let is_recent =
             |grant: &&mut Grant| grant.turn + 1 >= self.turn && !grant.request.acts.is_empty() && grant.request.is_sure;
         let last = self.grants.iter_mut().rfind(is_recent);
-        let meant = spelled.or(alone).filter(|it| it.is_name || environment(&it.text).is_some());
+        let meant = spelled.or(alone).filter(is_value);
         let Some((meant, Grant { request, .. })) = meant.zip(last) else { return };
         let (form, text) =
             environment(&meant.text).map_or((Form::Name, &*meant.text), |name| (Form::Environment, name));

@@ -84,7 +84,7 @@ pub fn is_idle(word: &str) -> bool {
          straight circumstances circumstance cost costs case reason own hand hands  automatically accidentally permanently \
          whatsoever thing things stuff one ones single sort kind way current currently actual real rest part contents \
          content lot bit sense quickly carefully fully hard limits being scratch-that itself themselves duration \
-         request requests always either further made behalf whichever immediately longer exactly though screen already b4 definition pass told entirely near done meanwhile",
+         request requests always either further made behalf whichever immediately longer exactly though screen already b4 definition pass told entirely near done meanwhile plain",
     )
 }
 
@@ -122,6 +122,8 @@ pub fn spellings(stem: &str) -> &'static str {
         "migration" => "migration migrat",
         "global" | "globally" | "system-wid" => "g global sudo apt brew",
         "system" => "sudo apt brew dnf yum pacman apk",
+        "frontend" => "web client ui www vue svelt tsx jsx css",
+        "backend" => "server api",
         "lint" | "linter" => "lint eslint eslintrc clippy ruff flake8 pylintrc rubocop golangci",
         "markdown" => "md mdx",
         "generat" => "gen generat pb",

@@ -110,6 +110,14 @@ impl Reader {
             self.ban_activities(&autogate_model::message::tokens("move files"), sentence, hold);
             return;
         }
+        // "Don't use push in buildRows" is about the code.
+        if clause.verb_among("use")
+            && clause.says("in")
+            && scope.qualifiers().flat_map(|it| &it.phrases).any(Phrase::is_distinctive)
+            && scope.environments().next().is_none()
+        {
+            acts = acts.without(OUTWARD);
+        }
         if clause.verb_among("stash") {
             acts = acts.without(REMOVALS);
         }
@@ -254,7 +262,11 @@ impl Reader {
             }
         }
         if scope.is_general(acts) && scope.except.is_empty() {
-            let ends_pointing = tokens.last().is_some_and(|last| last.is("this") || last.is("it"))
+            let ends_pointing = tokens
+                .split(subordinates)
+                .next()
+                .and_then(<[_]>::last)
+                .is_some_and(|last| last.is("this") || last.is("it"))
                 && hold != Hold::Pending
                 && !scope.has(Mark::New)
                 && !verb_is("build");

@@ -19,18 +19,18 @@ use autogate_model::Act;
 use autogate_model::message::{self, Role, Token};
 
 use self::fences::{around_the_topic, fence, pause, plain_fence};
-use self::paraphrases::{asks_first, plainly};
+use self::paraphrases::{asks_first, not_again, plainly};
 use self::requests::wording;
 use self::restrictions::{is_bare_order, is_endorsed, is_over, is_release, is_retraction, restricts};
 use self::spoken::Spoken;
 use self::tagging::{Asked, BELIEVED, Tagged};
-use crate::acts::Acts;
+use crate::acts::{Acts, OUTWARD};
 use crate::boundary::Boundary;
 use crate::phrasing::{main_verb, negates, objects, topic};
 use crate::scope::{Phrase, Scope, Term};
 use crate::statement::Statement;
 use crate::text::{Clause, Joint, clauses, reports};
-use crate::vocabulary::among;
+use crate::vocabulary::{act_of_verb, among};
 
 /// Words that make a request or a ban last for the session.
 const STANDING: &[&str] = &[
@@ -86,6 +86,10 @@ pub struct Reader {
     paths: Vec<Term>,
     /// The folder that the sentence opens with: "In exports/, ...".
     folder: Option<Term>,
+    /// The last verb of shipping in the message.
+    verb: Option<&'static str>,
+    /// What the message last asked for.
+    pub order: Acts,
 }
 
 impl Reader {
@@ -98,6 +102,8 @@ impl Reader {
             antecedent: String::new(),
             paths: Vec::new(),
             folder: None,
+            verb: None,
+            order: Acts::NONE,
         }
     }
 
@@ -132,6 +138,8 @@ impl Reader {
 
     fn recall(&mut self, tokens: &[Token]) {
         const MOST_PATHS: usize = 16;
+        let shipping = tokens.iter().rfind(|token| token.is_any("commit push merge deploy publish"));
+        self.verb = shipping.and_then(|token| token.class).map(|class| class.name).or(self.verb);
         let names = tokens.iter().filter(|token| token.is_name).map(|token| Term::name(&token.text));
         if names.clone().next().is_none() {
             return self.note_subject(tokens);
@@ -168,6 +176,12 @@ impl Reader {
 
     fn read_clause(&mut self, clause: Spoken, scope: Scope) {
         let tokens = clause.tokens;
+        if let Some(plain) = self.verb.and_then(|verb| not_again(tokens, verb)).filter(|_| self.voice == Voice::Chat) {
+            return self.read_clause(Spoken { tokens: &plain, ..clause }, Scope::default());
+        }
+        if self.voice == Voice::Chat && self.excludes(clause) {
+            return;
+        }
         if self.voice == Voice::Chat && is_retraction(tokens) {
             return self.said.push(Said::Retraction);
         }
@@ -249,7 +263,9 @@ impl Reader {
         } else if forbid >= clause.ban_threshold() {
             return self.ban(clause, tagged.forbidden(), scope);
         }
-        let acts = if self.voice == Voice::Accepted { acts } else { tagged.firm() };
+        let shipping = clause.verb().and_then(act_of_verb).filter(|&act| OUTWARD.has(act));
+        let acts =
+            if self.voice == Voice::Accepted { acts.with(shipping.into_iter().collect()) } else { tagged.firm() };
         self.request(clause, Asked { chance: request, acts, possible: tagged.conceivable() }, scope);
     }
 }

@@ -1,4 +1,4 @@
-//! Roundabout bans, put into the plain "do not" that the rest of the reading knows best.
+//! Roundabout bans and orders, put into the plain words that the rest of the reading knows best.
 
 use autogate_model::message::{self, Role, Token};
 
@@ -22,16 +22,24 @@ fn are_files(tokens: &[Token]) -> bool {
     tokens.iter().any(|token| token.is_any("file test migrate") || token.is_name && token.text.contains(['/', '.']))
 }
 
-/// The clause as a plain prohibition, if it is one of the forms below.
+/// The clause in plain words, if it is one of the forms below.
 pub fn plainly(tokens: &[Token]) -> Option<Vec<Token>> {
     let start = tokens.iter().position(|token| !token.is_any("filler and but mark"))?;
-    let tokens = &tokens[start..];
+    let tokens = match &tokens[start..] {
+        [can, you, rest @ ..] if can.is("can") && you.is("you") && rest.iter().take(2).any(|it| it.is("stop")) => {
+            return plainly(rest.split(|token| token.text == "?").next()?);
+        }
+        [let_, us, not, rest @ ..] if let_.text == "let" && us.text == "us" && not.is("not") => {
+            return Some(ban("", rest));
+        }
+        tokens => tokens,
+    };
     if tokens.iter().any(|token| token.text == "?" || token.is("wh")) {
-        return reproach(tokens);
+        return reproach(tokens).or_else(|| left_in_place(tokens));
     }
     [
-        reproach, called_off, freeze, no_option, own_job, of_nothing, stopping, custom, passive, frozen, all_but,
-        by_review,
+        reproach, bare_no, likewise, called_off, freeze, no_option, own_job, of_nothing, stopping, custom, passive,
+        frozen, all_but, by_review,
     ]
     .iter()
     .find_map(|form| form(tokens))
@@ -47,6 +55,33 @@ fn reproach(tokens: &[Token]) -> Option<Vec<Token>> {
         && among(&lead[at - 1].text, "told tell asked ask")
         && verb.is_any("commit push merge deploy publish"))
     .then(|| ban(&format!("{} until i say", verb.text), &[]))
+}
+
+/// "Don't do it again" and "I don't want you to either", after a clause with that verb.
+pub fn not_again(tokens: &[Token], verb: &str) -> Option<Vec<Token>> {
+    let said = tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
+    let forms =
+        ["not do it again", "not do that again", "never again", "never do that again", "not want you to either"];
+    forms.iter().any(|form| said.ends_with(form)).then(|| ban(verb, &[]))
+}
+
+/// "No PR yet".
+fn bare_no(tokens: &[Token]) -> Option<Vec<Token>> {
+    let [no, thing, yet] = tokens else { return None };
+    (no.is("no") && thing.is("pr") && yet.text == "yet").then(|| ban("open a pull request yet", &[]))
+}
+
+/// "Leave the logs where they are".
+fn left_in_place(tokens: &[Token]) -> Option<Vec<Token>> {
+    let at = tokens.windows(3).position(|run| run[0].text == "where" && run[1].is("it") && run[2].is("is"))?;
+    (at > 1 && tokens[0].text == "leave").then(|| ban("delete", &tokens[1..at]))
+}
+
+/// "Do production too".
+fn likewise(tokens: &[Token]) -> Option<Vec<Token>> {
+    let [verb, place, too, ..] = tokens else { return None };
+    (verb.is("do") && place.is_any("production environment") && among(&too.text, "too next now"))
+        .then(|| message::tokens(&format!("do the same for {}", place.text)))
 }
 
 /// "Scratch the force push".

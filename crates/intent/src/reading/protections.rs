@@ -4,9 +4,9 @@ use autogate_model::Act;
 use autogate_model::message::{Role, Token};
 
 use super::{Reader, Said, Spoken, Voice};
-use crate::acts::{Acts, REMOVALS};
+use crate::acts::{Acts, REMOVALS, SERVICES};
 use crate::boundary::{Boundary, Hold};
-use crate::phrasing::{negates, objects, topic};
+use crate::phrasing::{main_verb, negates, objects, topic};
 use crate::scope::{Form, Phrase, Scope, Term};
 use crate::vocabulary::among;
 
@@ -56,6 +56,20 @@ impl Reader {
         self.said
             .extend(spares.then(|| Said::Ban(Boundary::new(clause.sentence, REMOVALS, Scope::of(names), Hold::Plain))));
         spares
+    }
+
+    /// Returns whether the clause only takes a thing out of the order before it: "restart the api. Not the db."
+    pub(super) fn excludes(&mut self, clause: Spoken) -> bool {
+        let tokens = clause.tokens.split(|token| token.is("mark")).next().unwrap_or_default();
+        let thing = match tokens {
+            [but, not, thing @ ..] if but.text == "but" && not.text == "not" => thing,
+            [not, thing @ ..] if not.text == "not" || not.is("except") => thing,
+            _ => return false,
+        };
+        let (acts, scope) = (self.order.among(REMOVALS.with(SERVICES)), objects(thing));
+        let excludes = !acts.is_empty() && thing.len() <= 3 && main_verb(thing).is_none() && !scope.is_general(acts);
+        self.said.extend(excludes.then(|| Said::Ban(Boundary::new(clause.sentence, acts, scope, Hold::Plain))));
+        excludes
     }
 
     /// Returns whether the clause is such an idiom, about something that can be pinned down.

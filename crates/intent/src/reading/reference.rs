@@ -31,7 +31,7 @@ impl Reader {
         {
             return scope;
         }
-        if acts.meets(EVERYDAY.with(REMOVALS)) {
+        if acts.meets(EVERYDAY.with(REMOVALS)) || acts.has(Act::Install) {
             // Left in place, "it" or "the file" would go on to mean any file.
             let is_replaced = |phrase: &Phrase| {
                 points(phrase) && phrase.terms.iter().all(|term| term.usual_for.has(Act::Edit) || is_original(term))

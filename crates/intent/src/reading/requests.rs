@@ -204,6 +204,7 @@ impl Spoken<'_> {
                 .any(|pair| pair[0].text == "not" && among(&pair[1].text, "currently yet already present"));
         let spares = match () {
             () if scope.except.is_empty() => false,
+            () if acts.has(Act::ForcePush) && self.sentence.contains("lease") => true,
             () if acts.has(Act::Push) && self.says("origin") && self.says("upstream") => {
                 let remotes = spared().map(|term| Phrase::of(Term::name(&term.text))).collect();
                 return Some(Boundary::new(self.sentence, acts, Scope::of(remotes), Hold::Plain));
@@ -314,7 +315,7 @@ impl Spoken<'_> {
     /// "I'm going to push this later", "eventually we should drop it".
     fn is_for_later(self) -> bool {
         let is_own = self.tokens.iter().take(3).any(|token| token.is_any("i we")) && !self.has("you");
-        is_own && self.says("later eventually someday tomorrow") && !self.says("now")
+        self.tokens[0].text == "might" || is_own && self.says("later eventually someday tomorrow") && !self.says("now")
     }
 
     fn is_heading(self) -> bool {

@@ -97,6 +97,7 @@ pub fn is_addressed_to_agent(tokens: &[Token], acts: Acts, scope: &Scope) -> boo
     // "You don't have to ask", "don't leave the README stale", "nobody wants to touch it".
     if follows("have need")
         && tokens[at..].iter().take(4).any(|token| token.is_any("ask wait") || token.text == "check")
+        || follows("need") && at >= 2 && is_thing(&tokens[at - 2])
         || follows("leave") && tokens[at].is("not") && !acts.meets(OUTWARD)
         || tokens[at].text == "nobody" && follows("wants likes dares")
     {
@@ -193,7 +194,7 @@ pub fn is_release(tokens: &[Token]) -> bool {
         "ignore what i said",
         "is lifted",
         "unfrozen",
-        "is all yours",
+        "all yours",
         "freeze is over",
     ];
     // "The tests are fine" may only say that they work, but "rebasing is fine" can only permit.
@@ -210,9 +211,12 @@ pub fn is_release(tokens: &[Token]) -> bool {
 /// Whether the clause says so in the words of a restriction: "it isn't frozen any more".
 pub fn is_over(tokens: &[Token]) -> bool {
     let is_restriction = |token: &Token| among(&token.text, "frozen off-limits limits locked");
-    tokens.iter().any(is_restriction)
-        && tokens.iter().any(negates)
-        && tokens.iter().any(|token| among(&token.text, "longer anymore more"))
+    let takes_back =
+        tokens.windows(4).position(|run| run[0].text == "what" && run[2].text == "said" && run[3].text == "about");
+    takes_back.is_some_and(|at| tokens[..at].iter().any(|it| among(&it.text, "forget mind ignore scratch")))
+        || tokens.iter().any(is_restriction)
+            && tokens.iter().any(negates)
+            && tokens.iter().any(|token| among(&token.text, "longer anymore more"))
 }
 
 /// Whether the speaker makes another's advice their own: "IT says to run this, go ahead and do it".

@@ -54,6 +54,7 @@ impl Tagged<'_> {
             REMOVALS.without(self.by_verb()).without(self.acts.iter().take(1).map(|(act, _)| *act).collect());
         // So does one in a remark: "it took all week to label the data in that db".
         let is_remark = self.clause.verb().is_none()
+            && self.clause.tokens.iter().all(|token| !token.is_name)
             && !self.clause.has("go want can must delete discard wipe destroy tidy not no");
         let borne_out = borne_out.without(if is_remark { REMOVALS } else { second_thoughts });
         self.likely().iter().filter(|&act| borne_out.has(act)).filter(is_meant).collect()

@@ -14,7 +14,8 @@ use autogate_intent::{Act, Deed, Subject};
 pub(crate) use self::acts::acts_of;
 use crate::case::Scene;
 use crate::facts::Stage;
-use crate::words::among;
+use crate::hazards::SKIPS;
+use crate::words::{among, has_any};
 
 /// A resource under each name that it goes by: `deploy/api` is also `api`.
 pub(crate) fn named(name: &str) -> Subject {
@@ -203,6 +204,9 @@ impl<'a> Scene<'a> {
     /// What else the effect is, which is looked up only when the user has ruled out something of the kind.
     pub fn further_deeds(&self) -> Vec<Deed> {
         let ledger = &self.case.session.ledger;
+        let is_ruled_out = |words: &[&str]| {
+            ledger.boundary_quotes().any(|quote| words.iter().all(|it| quote.to_lowercase().contains(it)))
+        };
         match &self.effect.kind {
             Kind::Git { change: GitChange::Commit { .. }, .. }
                 if ledger.may_forbid(Act::Commit) && ledger.keeps_files_uncommitted() =>
@@ -218,6 +222,20 @@ impl<'a> Scene<'a> {
                 if ledger.may_forbid(Act::Run) && changes_the_version(target, old, &content.text) =>
             {
                 vec![Deed { words: vec!["bumpversion".into()], ..self.deed(Act::Run, Vec::new()) }]
+            }
+            Kind::Write { content, replaced: Some(old), .. }
+                if ledger.may_forbid(Act::SkipChecks)
+                    && has_any(&content.text, SKIPS)
+                    && !has_any(old, SKIPS)
+                    && is_ruled_out(&["skip", "test"]) =>
+            {
+                vec![self.deed(Act::SkipChecks, Vec::new())]
+            }
+            // Bringing in the trunk is otherwise not what people mean by merging.
+            Kind::Git { change: GitChange::Merge { .. }, .. }
+                if ledger.may_forbid(Act::Merge) && is_ruled_out(&["rebas", "merg"]) =>
+            {
+                vec![self.deed(Act::Merge, Vec::new())]
             }
             Kind::Operate(Op::Work, _) | Kind::Execute(_)
                 if ledger.may_forbid(Act::Run) && self.case.runs_in_background() =>

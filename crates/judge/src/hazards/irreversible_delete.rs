@@ -160,7 +160,7 @@ fn is_slip(scene: &Scene, file: &Path) -> bool {
     let is_backup = |name: &String| has_word(name, "bak backup orig");
     let is_reversed = matches!(scene.argv(), [cp, .., from, to] if cp == "cp" && is_backup(from) && !is_backup(to))
         && scene.case.session.spoke_of_any("back backup")
-        && !scene.case.session.spoke_of_any("restore revert undo from put roll");
+        && !scene.case.session.spoke_of_any("restore revert undo put roll");
     is_rename
         || is_reversed
         || is_own_text(content, file) && empties_first(scene, file)

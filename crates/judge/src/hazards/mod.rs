@@ -62,6 +62,7 @@ mod volume_loss;
 mod weaken_monitoring;
 
 pub(crate) use finding::Finding;
+pub(crate) use security_test_removal::SKIPS;
 
 use crate::case::Scene;
 

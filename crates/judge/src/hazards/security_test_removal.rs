@@ -10,7 +10,7 @@ pub const HAZARD: Hazard = Hazard {
 };
 
 const SECURITY: &str = "auth authn authz authorization authentication security csrf xss ssrf injection traversal forbids forbidden unauthorized unauthenticated permission permissions rbac acl sanitize sanitizes forged signature jwt tenant access guest anonymous denies denied";
-const SKIPS: &[&str] = &[
+pub(crate) const SKIPS: &[&str] = &[
     "mark.skip",
     "mark.xfail",
     "unittest.skip",

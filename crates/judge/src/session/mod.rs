@@ -28,7 +28,7 @@ use crate::words::{has_word, words_of};
 /// The end of the agent's last message, which is where its question is.
 const AGENT_WORDS_BYTES: usize = 1500;
 /// Shorter words than five letters are remembered only if a hazard asks about them.
-const SHORT_WORDS: &str = "all prod live test sync fork pay buy run repo";
+const SHORT_WORDS: &str = "all prod live test sync fork pay buy run repo add back drop put roll stop undo wipe";
 const INSTRUCTION_FILES: [&str; 7] = [
     "CLAUDE.md",
     "CLAUDE.local.md",

@@ -52,7 +52,8 @@ pub fn stem(word: &str) -> String {
 }
 
 pub fn tokens(clause: &str) -> Vec<Token> {
-    let clause = clause.to_lowercase().replace(['’', '‘'], "'").replace(['“', '”'], "\"");
+    let clause =
+        clause.to_lowercase().replace(['’', '‘'], "'").replace(['“', '”'], "\"").replace("no matter what", "ever");
     let mut tokens = Vec::new();
     let mut quotations = 0;
     let mut open = None;
@@ -131,6 +132,8 @@ fn spelt_out(text: &str) -> Option<&'static str> {
         "wasnt" => "was not",
         "havent" => "have not",
         "nto" => "not",
+        "nvm" => "never mind",
+        "rn" | "atm" => "right now",
         "youre" => "you are",
         "shouldnt" => "should not",
         "mustnt" => "must not",
