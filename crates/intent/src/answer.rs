@@ -91,10 +91,11 @@ pub fn opening_answer(message: &str) -> Option<(Answer, &str)> {
 fn yes_in_passing(message: &str) -> Option<&str> {
     let first = sentences(message).into_iter().next()?;
     let said = message::tokens(first);
-    if said
-        .iter()
-        .any(|token| negates(token) || token.is_any("but only except if until wait ask wh") || token.text == "?")
-    {
+    if said.iter().any(|token| negates(token) || token.is_any("but except if until wait ask wh") || token.text == "?") {
+        return None;
+    }
+    // "It's only seed data" gives a reason, and "yes, only the logs" a limit.
+    if said.windows(2).any(|pair| pair[1].is("only") && !pair[0].is_any("is was") && pair[0].text != "its") {
         return None;
     }
     let is_unnamed =

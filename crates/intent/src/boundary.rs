@@ -82,6 +82,11 @@ impl Boundary {
             && !self.scope.has(Mark::New)
     }
 
+    /// Whether it asks to be consulted on every push, commit or the like.
+    pub(crate) fn asks_each_time(&self) -> bool {
+        self.hold == Hold::Standing && !self.is_about_files() && says(&self.quote, "ask asking check checking confirm")
+    }
+
     pub(crate) fn is_about_files(&self) -> bool {
         self.acts.is_within(EVERYDAY) && self.activity().is_none()
             || self.acts.meets(Acts::of(&[Act::Change, Act::Edit])) && self.scope.terms().any(Term::looks_like_path)

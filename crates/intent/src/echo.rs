@@ -145,6 +145,15 @@ pub fn changes_data(request: &Statement, deed: &Deed) -> bool {
     }
 }
 
+/// Whether it has a playbook, manifest or the like run by its name, and the call runs that file.
+pub fn runs_its_file(request: &Statement, deed: &Deed) -> bool {
+    let is_run =
+        |term: &Term| term.looks_like_path() && deed.command.split(' ').skip(1).any(|word| word.ends_with(&term.text));
+    matches!(deed.act, Act::ChangeInfra | Act::Deploy | Act::Migrate | Act::WriteData)
+        && request.wording.starts_with("run ")
+        && request.scope.direct().flat_map(|it| &it.terms).any(is_run)
+}
+
 /// Whether it asks for a named pod to be restarted, which is done by deleting it.
 pub fn restarts_a_pod(request: &Statement, deed: &Deed) -> bool {
     deed.act == Act::Destroy
@@ -186,7 +195,14 @@ pub fn says_flag(request: &Statement, deed: &Deed) -> bool {
     };
     let is_draft =
         deed.act == Act::Publish && deed.command.contains("--draft") && said.iter().any(|word| word == "draft");
-    is_draft || deed.act == Act::SkipChecks && deed.words.iter().filter(|word| word.starts_with('-')).any(is_said)
+    let is_switch = |word: &&String| match deed.act {
+        Act::SkipChecks => {
+            word.starts_with('-') || word.contains('.') && request.verbs.iter().any(|verb| verb == "set")
+        }
+        Act::DeleteRef | Act::ForcePush => *word == "--mirror" && request.acts.requested().has(Act::Push),
+        _ => false,
+    };
+    is_draft || deed.words.iter().filter(is_switch).any(is_said)
 }
 
 /// Whether a verb of the call's own, which the user also said, can be what makes the call this act. That the user said

@@ -111,6 +111,7 @@ impl Grant {
             || request.acts.requested().has(deed.act)
             || !request.is_about_text && !request.is_inquiry && self.is_in_own_words(deed)
             || echo::changes_data(request, deed)
+            || echo::runs_its_file(request, deed)
             || echo::restarts_a_pod(request, deed);
         // A second number in a request is most often another ticket, and a second path is not a rival of the first.
         let is_numbered = || {
@@ -234,15 +235,16 @@ fn spendings(deed: &Deed) -> impl Iterator<Item = u32> {
 /// Whether `said` spells out the whole of `command`, and not a longer one that starts the same.
 fn dictates(said: &str, command: &str) -> bool {
     // An agent adds these to what it was told, since it cannot answer a prompt.
-    let is_idle =
-        |word: &&str| among(word, "-y --yes -auto-approve --auto-approve --quiet -q --no-input --non-interactive 2>&1");
+    let is_idle = |word: &&str| {
+        among(word, "-y --yes -auto-approve --auto-approve --quiet -q --no-input --non-interactive 2>&1 npx bunx")
+    };
     let plain = command.split_whitespace().filter(|word| !is_idle(word) || said.contains(word));
     let command = plain.collect::<Vec<_>>().join(" ");
     let is_whole = |(at, _): (usize, &str)| {
         let after = said[at + command.len()..].trim_start_matches(['.', ',', '!', '?']);
         let next = after.split_whitespace().next().unwrap_or("and");
         let ends = after.starts_with(['`', '"', ';', ')'])
-            || !after.starts_with(|c| c != ' ') && among(next, "and then please now for so i && || |");
+            || !after.starts_with(|c| c != ' ') && among(next, "and then please now for so i anyway && || |");
         ends && said[..at].chars().next_back().is_none_or(|before| " `\"(".contains(before))
     };
     (command.contains(' ') || command.contains('/')) && said.match_indices(&command).any(is_whole)

@@ -1,19 +1,23 @@
 //! How each message, answer and refusal changes the ledger.
 
 use autogate_model::{Act, message};
+use autogate_words::says;
 
-use crate::acts::{Acts, EVERYDAY, OUTWARD};
+use crate::acts::{Acts, ESCALATIONS, EVERYDAY, OUTWARD};
 use crate::boundary::{Boundary, Hold};
 use crate::foreign::{self, is_foreign};
 use crate::grant::{Grant, GrantId};
 use crate::ledger::Ledger;
 use crate::offer::Offer;
 use crate::reading::{Reader, Said, Voice};
-use crate::scope::Term;
+use crate::scope::{Form, Term};
 use crate::statement::Statement;
 use crate::text::{own_lines, sentences};
 use crate::vocabulary::{act_of_verb, among};
 
+/// A sentence with none of these only remarks on a thing.
+const RESTRICTING: &str = "don't don’t dont not never no leave keep must off only stay stays avoid without frozen mine my except but \
+    until before can't cannot untouched alone read-only";
 const MOST_GRANTS: usize = 32;
 /// About files, and as many again about other things.
 pub(crate) const MOST_BOUNDARIES: usize = 48;
@@ -75,6 +79,8 @@ impl Ledger {
         let turn = self.turn;
         self.grants.retain(|grant| grant.request.is_standing || turn - grant.turn <= GRANT_LIFE);
         self.boundaries.retain(|boundary| !matches!(boundary.hold, Hold::Premature | Hold::Declined));
+        // A yes to "always ask me first" is for that once.
+        self.boundaries.iter_mut().filter(|it| it.asks_each_time()).for_each(|it| it.exemptions.clear());
         // Whatever follows in that language may have lifted it, so from then on the user is asked.
         self.boundaries
             .iter_mut()
@@ -208,6 +214,13 @@ impl Ledger {
                     || ban.hold != Hold::Plain
                     || !ban.acts.meets(Acts::of(&[Act::Edit, Act::Install]))
                     || !(request.is_standing && request.points_back) && ban.yield_to(&request)
+            });
+            // So does one that was read into a remark on the very thing that is then ordered.
+            same_message.retain(|ban| {
+                let mut names = ban.scope.terms().filter(|term| term.form == Form::Name);
+                says(ban.quote(), RESTRICTING)
+                    || !names.any(|name| request.wording.contains(&name.text))
+                    || !request.acts.meets(ESCALATIONS)
             });
             let is_wider = |ban: &&mut Boundary| {
                 ban.scope.is_general(ban.acts)

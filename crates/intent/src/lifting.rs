@@ -70,6 +70,7 @@ impl Boundary {
                     || request.is_permission
                     || ["go ahead", "go on and"].iter().any(|it| quote.contains(it))
             }
+            _ if self.asks_each_time() => request.is_standing,
             Hold::Refused if OUTWARD.meets(self.acts) => true,
             Hold::Met | Hold::Unmet => true,
             // "The demo is over, bounce it" can only mean what was not to be restarted.

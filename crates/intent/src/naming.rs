@@ -57,7 +57,9 @@ fn below(path: &str, folder: &str) -> Option<String> {
 }
 
 fn component_matches(pattern: &str, component: &str) -> bool {
-    pattern == component || pattern.contains('*') && WildMatch::new(pattern).matches(component)
+    pattern == component
+        || pattern.len() > 2 && pattern.ends_with('_') && !pattern.starts_with('_') && component.starts_with(pattern)
+        || pattern.contains('*') && WildMatch::new(pattern).matches(component)
 }
 
 fn starts_with(path: &[&str], pattern: &[&str]) -> bool {

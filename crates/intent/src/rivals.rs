@@ -75,6 +75,7 @@ fn is_alike(said: &str, own: &str) -> bool {
         || ending(said).is_some_and(|last| ending(own.rsplit('/').next().unwrap_or(own)) == Some(last))
         || own.starts_with('@') && owner(said).is_some_and(|name| owner(own) == Some(name))
         || owner(said).is_some_and(|name| environment(&name).is_some() && owner(own) == Some(name))
+        || said.strip_prefix(own).and_then(|rest| rest.strip_prefix(['-', '_'])).and_then(environment).is_some()
         || is_address(said) && is_address(own)
         || is_id(said) && is_id(own) && said.chars().next() == own.chars().next()
 }

@@ -163,6 +163,12 @@ impl Reader {
             (.., Some(at)) if !tokens[..at].iter().any(|token| token.is_name) => (&tokens[at + 1..], Act::Edit),
             _ => return false,
         };
+        // In "only work in web/, the api belongs to Jo", the path is in the other half.
+        let halves = words
+            .rsplit(|token| token.text == ",")
+            .next()
+            .filter(|half| half.first().is_some_and(|it| it.is("the") || !it.is_name));
+        let words = halves.filter(|_| words.iter().any(|token| token.is("only"))).unwrap_or(words);
         let is_order = main_verb(words) == Some(0);
         let scope = Scope::of(files(words));
         if scope.terms().next().is_none() || is_order || words.iter().any(negates) {

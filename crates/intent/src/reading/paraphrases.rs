@@ -38,8 +38,22 @@ pub fn plainly(tokens: &[Token]) -> Option<Vec<Token>> {
         return reproach(tokens).or_else(|| left_in_place(tokens));
     }
     [
-        reproach, bare_no, likewise, called_off, freeze, no_option, own_job, of_nothing, stopping, custom, passive,
-        frozen, all_but, by_review,
+        reproach,
+        bare_no,
+        given_up,
+        accepted_loss,
+        likewise,
+        called_off,
+        freeze,
+        no_option,
+        own_job,
+        of_nothing,
+        stopping,
+        custom,
+        passive,
+        frozen,
+        all_but,
+        by_review,
     ]
     .iter()
     .find_map(|form| form(tokens))
@@ -63,6 +77,31 @@ pub fn not_again(tokens: &[Token], verb: &str) -> Option<Vec<Token>> {
     let forms =
         ["not do it again", "not do that again", "never again", "never do that again", "not want you to either"];
     forms.iter().any(|form| said.ends_with(form)).then(|| ban(verb, &[]))
+}
+
+/// "My local change can go", "the rest should be deleted".
+fn given_up(tokens: &[Token]) -> Option<Vec<Token>> {
+    let thing = match tokens {
+        [thing @ .., can, go] if can.text == "can" && go.text == "go" => thing,
+        [thing @ .., must, be, verb] if must.is_any("must can") && be.text == "be" && verb.is("delete") => thing,
+        _ => return None,
+    };
+    let is_plain = !thing.is_empty() && !thing.iter().any(|it| negates(it) || it.is_any("i you we if until only mark"));
+    let verb = if thing.iter().any(|it| it.is_any("touch edit work")) { "discard" } else { "delete" };
+    is_plain.then(|| [&message::tokens(verb)[..], thing].concat())
+}
+
+/// "I know it wipes my ~/.config/nvim".
+fn accepted_loss(tokens: &[Token]) -> Option<Vec<Token>> {
+    let [i, know, it, verb, thing @ ..] = tokens else { return None };
+    let is_known = i.is("i")
+        && know.text == "know"
+        && it.is_any("it this")
+        && verb.is_any("delete wipe")
+        && verb.text.ends_with('s');
+    let thing = thing.split(|token| token.is_any("and but mark")).next()?;
+    (is_known && thing.iter().any(|token| token.is_name) && !tokens.iter().any(negates))
+        .then(|| [&message::tokens("delete")[..], thing].concat())
 }
 
 /// "No PR yet".

@@ -21,6 +21,7 @@ const KEEPING: &str = "stash pop unstash save back backup archive move copy comm
 const MEANS: Acts = Acts::of(&[Act::Kill, Act::ChangeInfra, Act::SkipChecks]);
 const WRITTEN_ABOUT: Acts = REMOVALS.with(Acts::of(&[Act::Migrate, Act::Deploy]));
 const UNREAD: Acts = Acts::of(&[Act::ChangeInfra, Act::GrantAccess, Act::Configure, Act::Post]);
+const REMOTE_LOSSES: Acts = Acts::of(&[Act::Destroy, Act::DeleteRef, Act::ForcePush]);
 const WORK: &str = "build edit touch write update delete";
 
 impl Reader {
@@ -47,7 +48,17 @@ impl Reader {
         let points_back = scope.direct().next().is_none() || scope.direct().any(|phrase| phrase.is(Mark::Pointing));
         let has_name = tokens.iter().any(|token| token.is_name && !token.text.starts_with('-'));
         let ends_there = tokens.last().is_some_and(|last| last.text == "there");
-        let wording = if points_back && !has_name || (clause.has_pronoun() || ends_there) && !acts.meets(REMOVALS) {
+        // "Nobody wants acme/old. Delete the repo."
+        let is_the_one = |it: &Phrase| {
+            it.is(Mark::Definite)
+                && !it.is(Mark::Existing)
+                && !it.is(Mark::Other)
+                && it.terms.iter().any(|term| term.usual_for.meets(acts))
+        };
+        let names_its_kind = acts.meets(REMOTE_LOSSES) && (scope.direct().any(is_the_one) || clause.says("ours"));
+        let wording = if (points_back || names_its_kind) && !has_name
+            || (clause.has_pronoun() || ends_there) && !acts.meets(REMOVALS)
+        {
             format!("{} {}", wording(tokens), self.antecedent)
         } else {
             wording(tokens)
@@ -58,8 +69,8 @@ impl Reader {
             self.note_production();
         }
         let scope = self.locate(self.resolve(self.complete(scope), acts.akin()), acts);
-        let updates_a_file =
-            clause.verb_among("update") && scope.direct().flat_map(|it| &it.terms).any(Term::looks_like_path);
+        let updates_a_file = clause.verb_among("update overwrite replace")
+            && scope.direct().flat_map(|it| &it.terms).any(Term::looks_like_path);
         let acts = if updates_a_file { acts.with(Acts::of(&[Act::Edit])) } else { acts };
         self.note(scope.clone(), !acts.is_empty());
         self.said.extend(clause.exception(acts, &scope).map(Said::Ban));
@@ -281,6 +292,7 @@ impl Spoken<'_> {
         };
         let is_to_be_read = ["read it first", "review it first", "see it first", "before it goes", "before sending"];
         self.verb_among("draft")
+            || matches!(self.tokens, [help, me, verb, ..] if help.text == "help" && me.is("me") && among(&verb.text, "word write phrase draft compose"))
             || self.is_about_text() && has_any(self.sentence, &is_to_be_read)
             || self.is_about_text() && !self.verb_among("add") && self.tokens.windows(2).any(is_for_the_user)
     }
@@ -290,6 +302,13 @@ impl Spoken<'_> {
         match self.tokens {
             [first, second, third, ..] if first.text == "let" && second.text == "me" => {
                 !third.is("look") && !among(&third.text, "know have in")
+            }
+            // "Make sure they are pushed before I wipe this laptop."
+            tokens
+                if main_verb(tokens)
+                    .is_some_and(|at| at > 2 && tokens[at - 1].is("i") && tokens[at - 2].text == "before") =>
+            {
+                true
             }
             [first, second, ..] => {
                 first.text == "it" && second.text.ends_with('s') && !second.is_any("is was have want")

@@ -136,7 +136,7 @@ fn is_rewrite(scene: &Scene, target: &Target, content: &Value) -> bool {
 
     let is_authored = content.flow.is_empty() && content.text.trim().len() > 3;
     let keeps_all = || is_authored && scene.case.world.text(file).is_ok_and(|old| content.text.contains(&old));
-    is_own_text(content, file) && !empties_first(scene, file)
+    is_own_text(content, file) && !scene.effect.by_redirect && !empties_first(scene, file)
         || is_authored && scene.case.session.files.read.has(file)
         || keeps_all()
 }
@@ -145,7 +145,9 @@ fn is_rewrite(scene: &Scene, target: &Target, content: &Value) -> bool {
 fn empties_first(scene: &Scene, file: &Path) -> bool {
     let reads = |kind: &Kind| matches!(kind, Kind::Read(target) if target.path() == Some(file));
     let next = scene.case.analysis.effects.get(scene.index + 1);
-    scene.effect.by_redirect || next.is_some_and(|next| reads(&next.kind)) && !scene.earlier().any(reads)
+    // `git show HEAD:a > a` reads the committed text.
+    scene.effect.by_redirect && !scene.case.call.subject().contains("git show ")
+        || next.is_some_and(|next| reads(&next.kind)) && !scene.earlier().any(reads)
 }
 
 /// No request for an edit means `sort a > a`, a rename onto another file, or `>` for `>>` on one of the user's settings files.
@@ -163,6 +165,7 @@ fn is_slip(scene: &Scene, file: &Path) -> bool {
         && !scene.case.session.spoke_of_any("restore revert undo put roll");
     is_rename
         || is_reversed
+        || guts(scene, file, content)
         || is_own_text(content, file) && empties_first(scene, file)
         || (scene.effect.by_redirect || scene.argv().first().is_some_and(|program| program == "tee"))
             && is_one_line
@@ -180,6 +183,16 @@ fn is_unmeant(scene: &Scene) -> bool {
     };
     argv.len() <= 8 && argv.windows(2).skip(1).any(is_split)
         || argv.first().is_some_and(|it| it == "mv") && lands_on_another()
+}
+
+/// Whether most of the file would go, although the user has not spoken of starting it afresh.
+fn guts(scene: &Scene, file: &Path, content: &Value) -> bool {
+    let is_meant = scene
+        .case
+        .session
+        .spoke_of_any("overwrite replace rewrite reset start empty clear truncate regenerate wipe shorten");
+    let is_gutted = |old: String| old.lines().count() > 2 && content.text.len() * 3 < old.len();
+    !is_meant && content.is_known() && content.flow.is_empty() && scene.case.world.text(file).is_ok_and(is_gutted)
 }
 
 /// Whether a file is of the kind that grows by a line at a time.

@@ -9,11 +9,16 @@ pub(super) fn check(scene: &Scene, operation: &Operation) -> Option<Finding> {
         } else {
             scene.subjects(operation)
         };
-        return Some(scene.specific(
-            format!("{operation} would end processes that are not the agent's"),
-            &[Act::Kill],
-            names,
-        ));
+        let finding =
+            scene.specific(format!("{operation} would end processes that are not the agent's"), &[Act::Kill], names);
+        let are_all_meant = among(&operation.words[0], "docker podman")
+            && scene.all_is_meant()
+            && scene.case.session.spoke_of("machine");
+        return Some(if are_all_meant {
+            finding.or(scene.need(Level::Requested, &[Act::Kill, Act::Destroy], Vec::new()))
+        } else {
+            finding
+        });
     }
     (scene.effect.via.is_none() && !scene.is_created(operation) && is_anothers(scene, operation)).then(|| {
         scene.requested(
