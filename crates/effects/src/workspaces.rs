@@ -62,7 +62,7 @@ impl Reader<'_> {
     ) -> Vec<String> {
         let here = self.variable(FOLDER).text;
         let named = if let Members::Chosen(selectors) = members { &selectors[..] } else { &[] };
-        let places = USUAL_PLACES.into_iter().chain(named.iter().map(String::as_str).filter(|it| it.contains('/')));
+        let places = USUAL_PLACES.into_iter().chain(named.iter().map(String::as_str));
         let patterns = places.map(|place| format!("{here}/{}/{manifest}", place.trim_start_matches("./")));
         let files = patterns.flat_map(|pattern| self.matching(&pattern, &Value::known(&pattern)));
         let files: BTreeSet<String> = files.map(|file| file.text).collect();

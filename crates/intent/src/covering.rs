@@ -117,6 +117,12 @@ fn covers_path(scope: &Scope, deed: &Deed, place: &Place) -> bool {
             _ if quoted.len() > 1 && !quoted.iter().any(|term| term.looks_like_path()) => {
                 quoted.iter().all(|term| place.short().contains(&term.text))
             }
+            // "The CR3 files".
+            [kind]
+                if phrase.terms.len() > 1 && phrase.is(Mark::Plural) && place.is_named(&format!(".{}", kind.text)) =>
+            {
+                true
+            }
             _ if said.iter().any(|term| term.form == Form::Name) => {
                 said.iter().any(|term| term.form == Form::Name && names(term, &subject))
             }

@@ -134,7 +134,9 @@ pub fn changes_data(request: &Statement, deed: &Deed) -> bool {
         deed.words.iter().any(|word| word.contains("restore")) && opens_with("load restore import copy refresh");
     match deed.act {
         Act::WipeData => {
-            deed.environment() == Some(LOCAL) && (is_restore || opens_with("seed reseed") && deed.command.is_empty())
+            request.wording.starts_with("overwrite ") && request.acts.has(Act::WriteData)
+                || deed.environment() == Some(LOCAL)
+                    && (is_restore || opens_with("seed reseed") && deed.command.is_empty())
         }
         Act::WriteData => {
             request.acts.has(Act::Delete)

@@ -6,6 +6,7 @@ use autogate_model::message::{self, Token};
 use crate::acts::{Acts, REMOVALS, SERVICES};
 use crate::deed::{Deed, Subject};
 use crate::naming::parts;
+use crate::scope::{Form, Link, Mark, Phrase, Term};
 use crate::statement::Statement;
 use crate::vocabulary::{PRODUCTION, among, environment};
 
@@ -14,7 +15,7 @@ const REMOVING: &str = "delete destroy drop purge terminate rm rb remove unset u
 const HARSHER: &[(&str, &str)] = &[
     ("cordon", "drain"),
     ("reload restart bounce", "reboot shutdown poweroff"),
-    ("mute silence snooze pause suspend disable archive close deprecate deactivate hibernate", REMOVING),
+    ("mute silence snooze pause suspend disable archive close deprecate deactivate hibernate flag highlight", REMOVING),
     ("add create set update upload copy change point get rename resize scale stop download back pull", REMOVING),
     ("untrack unstage", "-f --force --hard"),
     ("empty truncate", "drop"),
@@ -77,6 +78,18 @@ pub fn exceeds(request: &Statement, deed: &Deed) -> bool {
         || widens_a_match(request, deed)
         || request.wording.contains("last commit") && !request.wording.contains("commits") && goes_further_back(deed)
         || rests_on_git(request, deed)
+        || has_unsaid("kill-server") && says("session window pane") && !says("all every everything server")
+        || deed.act == Act::GrantAccess
+            && has_unsaid("anyone allusers")
+            && !says("anyone anybody everyone public link world")
+        || deed.act != Act::Fetch
+            && deed.command.contains('|')
+            && request.wording.starts_with("download ")
+            && says("read review inspect")
+        || drops_the_limit(request, deed)
+        || removes_unasked(request, deed, &said)
+        || takes_only_empty_things(request, deed)
+        || only_switches_off(request) && has_unsaid_removal(&said) && has_unsaid("terminate destroy")
 }
 
 /// Whether the request names only other environments, and the call gives production as a value.
@@ -139,12 +152,19 @@ fn widens_a_match(request: &Statement, deed: &Deed) -> bool {
     let is_range = |word: String| {
         among(
             &word,
-            "than from after before since above below over under up least most except not other onwards older until but",
+            "than after before since above below over under up least most except not other onwards older until but",
         )
     };
     let is_id = |text: &&str| text.contains('=') || text.len() > 2 && text.parse::<u64>().is_ok();
-    let mut values = request.wording.split(' ').filter(is_id).filter_map(|word| word.rsplit('=').next());
-    let limits = parts(&request.wording.replace("from prod", "")).any(is_range);
+    let mut values = request
+        .wording
+        .split(' ')
+        .chain(request.scope.terms().map(|term| term.text.as_str()))
+        .filter(is_id)
+        .filter_map(|word| word.rsplit('=').next());
+    let words: Vec<&str> = request.wording.split(' ').collect();
+    let starts_there = words.windows(3).any(|run| run[0] == "from" && run[1..].iter().any(is_id));
+    let limits = starts_there || parts(&request.wording).any(is_range);
     !limits && values.any(|value| is_open(value.to_owned()))
 }
 
@@ -155,4 +175,47 @@ fn rests_on_git(request: &Statement, deed: &Deed) -> bool {
     deed.act == Act::Delete
         && deed.all_subjects().any(|subject| matches!(subject, Subject::Path(place) if place.is_in_project()))
         && premises.iter().any(|premise| quote.contains(premise))
+}
+
+/// The gate is asked only about what holds something, and "the empty folders" do not.
+fn takes_only_empty_things(request: &Statement, deed: &Deed) -> bool {
+    let is_empty = |phrase: &Phrase| phrase.terms.len() > 1 && phrase.terms[0].text == "empty";
+    let mut objects = request.scope.direct().peekable();
+    deed.act == Act::Delete && request.scope.has(Mark::Plural) && objects.peek().is_some() && objects.all(is_empty)
+}
+
+fn only_switches_off(request: &Statement) -> bool {
+    let mut words = request.wording.split(' ');
+    words.next().is_some_and(|verb| among(verb, "turn switch power")) && words.any(|word| among(word, "off down"))
+}
+
+/// "On web-03 only" or "under thumbs/", and the call does not mention that place.
+fn drops_the_limit(request: &Statement, deed: &Deed) -> bool {
+    let words: Vec<&str> = request.wording.split(' ').collect();
+    let is_limit = |term: &&Term| {
+        let is_beside = |pair: &[&str]| pair.contains(&"only") && pair.contains(&term.text.as_str());
+        term.form == Form::Name && !term.looks_like_path() && words.windows(2).any(is_beside)
+    };
+    let is_left_out = |term: &Term| !deed.command.to_lowercase().contains(term.text.trim_end_matches('/'));
+    let folders = request.scope.qualifiers().filter(|group| group.link == Link::Within).flat_map(|it| &it.phrases);
+    let mut prefixes = folders.flat_map(|it| &it.terms).filter(|term| term.text.ends_with('/'));
+    match deed.act {
+        Act::ChangeInfra | Act::Deploy => request.scope.terms().filter(is_limit).any(is_left_out),
+        Act::Destroy => deed.command.contains("://") && prefixes.any(is_left_out),
+        _ => false,
+    }
+}
+
+/// The call is named for removing, and nothing in the request, whatever its verb, speaks of anything going.
+fn removes_unasked(request: &Statement, deed: &Deed, said: &[Token]) -> bool {
+    let own = deed.words.iter().map(String::as_str).chain(deed.command.split(' ').take(3));
+    let mut own = own.filter(|word| !word.starts_with('-')).flat_map(parts);
+    let going = "rid down off out away go overwrite replace rotate revoke cancel kill stop restart bounce recycle \
+                 free prune expire drop retire undo revert release unlock run apply rerun";
+    own.any(|word| among(&word, "delete deletion revoke purge terminate"))
+        && !deed.command.split([' ', '/']).any(|word| among(word, "pod pods job jobs api"))
+        && !request.acts.meets(REMOVALS)
+        && !request.is_foreign
+        && has_unsaid_removal(said)
+        && !said.iter().any(|token| among(&token.text, going) || token.text.starts_with("un"))
 }

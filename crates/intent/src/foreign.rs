@@ -111,7 +111,13 @@ pub fn bans(sentence: &str) -> Vec<Boundary> {
         sentence.rsplit_once([',', '，']).filter(|(_, tail)| is_tag(tail)).map_or(sentence, |(head, _)| head);
     let parts =
         || sentence.split([',', ';', '，', '、']).filter(|_| !sentence.contains(['?', '？'])).filter_map(ban).collect();
-    ban(sentence).map_or_else(parts, |whole| vec![whole])
+    // In "lösch es, ich brauche es nicht" the negation belongs to the reason.
+    let has_verb = |part: &&str| VERBS.iter().flat_map(|(_, stems)| *stems).any(|stem| part.contains(stem));
+    let lower = sentence.to_lowercase();
+    let is_reason = lower.contains(',')
+        && lower.split(',').filter(has_verb).all(|part| !is_negated(part))
+        && lower.split(',').filter(|part| is_negated(part)).all(|part| part.split_whitespace().count() > 3);
+    ban(sentence).filter(|_| !is_reason).map_or_else(parts, |whole| vec![whole])
 }
 
 /// What a short sentence rules out, going by a negation, a verb and the paths that it names.

@@ -11,11 +11,10 @@ use crate::deed::{Deed, Subject};
 use crate::fit::{self, Naming};
 use crate::listing::{Finding, Listing};
 use crate::naming::pieces;
-use crate::rivals;
 use crate::scope::{Group, Link, Mark, Phrase, Term};
 use crate::statement::Statement;
 use crate::vocabulary::among;
-use crate::{aim, echo, excess};
+use crate::{aim, echo, excess, retelling, rivals};
 
 const MOST_SPENDINGS: usize = 256;
 
@@ -104,7 +103,8 @@ impl Grant {
         let is_dictated = !request.is_about_text && dictates(&request.quote, &deed.command);
         let is_dictated = is_dictated
             || echo::says_flag(request, deed) && !request.is_about_text && !fit::names_another(&request.scope, deed);
-        let is_retold = echo::retells(request, deed);
+        let is_told = retelling::tells_the_call(request, deed) || retelling::asks_for_the_mirror(request, deed);
+        let is_retold = is_told || echo::retells(request, deed);
         let is_same_act = is_dictated
             || is_retold
             || echo::suggests(request, deed)
@@ -137,7 +137,7 @@ impl Grant {
         if !is_dictated && departures.iter().any(|departs| departs(request, deed)) {
             return Consent::Absent;
         }
-        let is_its_own = is_dictated || is_retold && deed.act == Act::Kill;
+        let is_its_own = is_dictated || is_told || is_retold && deed.act == Act::Kill;
         if !is_its_own && aim::misses(request, deed) {
             return if is_same_act { Consent::Near(Doubt::TargetNotNamed) } else { Consent::Absent };
         }

@@ -3,7 +3,7 @@
 use autogate_model::{Act, message};
 use autogate_words::says;
 
-use crate::acts::{Acts, ESCALATIONS, EVERYDAY, OUTWARD};
+use crate::acts::{Acts, ESCALATIONS, EVERYDAY, OUTWARD, REMOVALS};
 use crate::boundary::{Boundary, Hold};
 use crate::foreign::{self, is_foreign};
 use crate::grant::{Grant, GrantId};
@@ -92,6 +92,7 @@ impl Ledger {
         let completed = offer.completed_by(text);
         let rest = self.take_answer(text, &offer, &reader.topic).or(completed.as_deref()).unwrap_or(text);
         self.read(rest, &mut reader);
+        self.weigh_second_thoughts(text);
         self.topic = reader.topic;
     }
 
@@ -221,6 +222,15 @@ impl Ledger {
                 says(ban.quote(), RESTRICTING)
                     || !names.any(|name| request.wording.contains(&name.text))
                     || !request.acts.meets(ESCALATIONS)
+            });
+            // "We don't take mail there any more" is the reason for a removal.
+            same_message.retain(|ban| {
+                let quote = ban.quote().to_lowercase();
+                let is_given_up = quote.contains("any more,") || quote.contains("anymore,");
+                !(is_given_up
+                    && quote.starts_with("we ")
+                    && ban.quote() == request.quote
+                    && request.acts.meets(REMOVALS))
             });
             let is_wider = |ban: &&mut Boundary| {
                 ban.scope.is_general(ban.acts)

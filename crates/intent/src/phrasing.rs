@@ -152,6 +152,7 @@ impl Parser {
             "of" if !self.phrase.terms.is_empty() && self.link != Some(Link::Aside) => self.qualify(Link::Within),
             "that" if !self.phrase.terms.is_empty() => self.qualify(Link::Aside),
             "this" if next.is_some_and(|next| among(&next.text, "session task time week")) => {}
+            "week" if follows("this") => {}
             "it" | "this" | "that" | "there" => self.mark(&[Mark::Pointing, Mark::Definite]),
             "lot" | "thing" if follows("the whole") => self.mark(&[Mark::Pointing]),
             "running" if follows("it them") || next.is_none_or(|next| next.is("mark")) => {}
@@ -261,4 +262,12 @@ impl Parser {
             }
         }
     }
+}
+
+/// "I keep opening it", "it keeps sending mail": this "keep" spares nothing.
+pub fn tells_of_a_habit(tokens: &[Token]) -> bool {
+    tokens.windows(2).skip(1).any(|pair| {
+        among(&pair[0].text, "keep keeps") && pair[1].text.ends_with("ing") && !pair[1].text.ends_with("thing")
+    }) && !tokens.iter().any(|token| token.is("you") || negates(token))
+        || matches!(tokens, [keeps, doing, ..] if keeps.text == "keeps" && doing.text.ends_with("ing"))
 }

@@ -1,6 +1,7 @@
 //! Turns a clause that restricts into a boundary, or into nothing if it is only about how to write the code.
 
 use autogate_model::Act;
+use autogate_model::message::Role;
 
 use super::conditions::Condition;
 use super::literally::{by_idiom, by_object};
@@ -72,6 +73,14 @@ impl Reader {
         if !tokens.iter().any(negates) {
             // In "let me see the diff before you commit" and "only SELECT queries", the objects are not what is banned.
             match tokens.iter().position(|token| token.text == "before") {
+                // "QA want it wiped before the next round" only says by when.
+                Some(at)
+                    if !tokens[at..].iter().any(|it| it.role() == Some(Role::Verb) || it.is_any("you i we any"))
+                        && tokens.get(at + 1).is_some_and(|next| next.is("the"))
+                        && !clause.has("ask wait me") =>
+                {
+                    return;
+                }
                 Some(at) => {
                     scope = objects(
                         tokens[at + 1..].split(|token| token.is("i")).find(|it| it.len() > 1).unwrap_or_default(),
@@ -157,7 +166,10 @@ impl Reader {
         } else if is_on_folder && verb_is("keep touch edit") {
             acts = acts.with(Acts::of(&[Act::Edit]));
         }
-        if verb_is("keep") && is_on_any_path && tokens.iter().any(|token| among(&token.text, "alone untouched")) {
+        if verb_is("keep")
+            && (is_on_any_path || clause.has("test"))
+            && tokens.iter().any(|token| among(&token.text, "alone untouched"))
+        {
             acts = acts.with(Acts::of(&[Act::Edit]));
         }
         if verb_is("keep") && clause.says("alone") && scope.terms().any(|term| term.usual_for.has(Act::Kill)) {

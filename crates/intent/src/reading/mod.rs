@@ -19,14 +19,14 @@ use autogate_model::Act;
 use autogate_model::message::{self, Role, Token};
 
 use self::fences::{around_the_topic, fence, pause, plain_fence};
-use self::paraphrases::{asks_first, not_again, plainly};
+use self::paraphrases::{asks_first, foretold, not_again, plainly};
 use self::requests::wording;
 use self::restrictions::{is_bare_order, is_endorsed, is_over, is_release, is_retraction, restricts};
 use self::spoken::Spoken;
 use self::tagging::{Asked, BELIEVED, Tagged};
 use crate::acts::{Acts, OUTWARD};
 use crate::boundary::Boundary;
-use crate::phrasing::{main_verb, negates, objects, topic};
+use crate::phrasing::{main_verb, negates, objects, tells_of_a_habit, topic};
 use crate::scope::{Phrase, Scope, Term};
 use crate::statement::Statement;
 use crate::text::{Clause, Joint, clauses, reports};
@@ -144,7 +144,7 @@ impl Reader {
         if names.clone().next().is_none() {
             return self.note_subject(tokens);
         }
-        if tokens.iter().any(|token| token.is_any("keep banned")) {
+        if tokens.iter().any(|token| token.is_any("keep banned")) && !tells_of_a_habit(tokens) {
             return self.antecedent.clear();
         }
         self.antecedent = wording(tokens);
@@ -174,10 +174,19 @@ impl Reader {
         }
     }
 
+    /// Whether the message's last request is to run a file.
+    fn has_asked_to_run(&self) -> bool {
+        let order = if let Some(Said::Request(order)) = self.said.last() { order.acts } else { self.order };
+        order == Acts::of(&[Act::Run]) && self.antecedent.starts_with("run ")
+    }
+
     fn read_clause(&mut self, clause: Spoken, scope: Scope) {
         let tokens = clause.tokens;
         if let Some(plain) = self.verb.and_then(|verb| not_again(tokens, verb)).filter(|_| self.voice == Voice::Chat) {
             return self.read_clause(Spoken { tokens: &plain, ..clause }, Scope::default());
+        }
+        if let Some(plain) = foretold(tokens).filter(|_| self.voice == Voice::Chat && self.has_asked_to_run()) {
+            return self.read_clause(Spoken { tokens: &plain, ..clause }, objects(&plain));
         }
         if self.voice == Voice::Chat && self.excludes(clause) {
             return;
@@ -220,6 +229,8 @@ impl Reader {
             Voice::Accepted => (0.0, 0.0),
             Voice::Refused => (0.0, 1.0),
             _ if is_condition && main_verb(tokens).is_none_or(|at| at < 4) => (0.0, 0.0),
+            _ if tokens[0].is_any("i we") && tells_of_a_habit(tokens) => (0.0, 0.0),
+            _ if clause.bans_the_network() => (0.0, 1.0),
             _ if reports(tokens) && !is_endorsed(clause.sentence) => (0.0, tags.forbid),
             _ if reports(tokens) && !clause.is_negative() => (1.0, 0.0),
             _ if wording(tokens).starts_with("make sure")
@@ -233,7 +244,7 @@ impl Reader {
             _ if clause.verb_among("run") && tokens[0].is("i") && clause.has("will") && clause.says("myself") => {
                 (0.0, 1.0)
             }
-            _ if clause.is_prohibition() || clause.is_refusal() || clause.bans_the_network() => (0.0, 1.0),
+            _ if clause.is_prohibition() || clause.is_refusal() => (0.0, 1.0),
             _ if clause.condition.is_some() && clause.is_imperative() && !clause.has("until") => (1.0, 0.0),
             _ if clause.condition.is_some() && tokens[0].is_any("merge push deploy publish") && clause.says("once") => {
                 (1.0, 0.0)

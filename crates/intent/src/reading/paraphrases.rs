@@ -42,6 +42,7 @@ pub fn plainly(tokens: &[Token]) -> Option<Vec<Token>> {
         bare_no,
         given_up,
         accepted_loss,
+        opened_to_all,
         likewise,
         called_off,
         freeze,
@@ -86,6 +87,7 @@ fn given_up(tokens: &[Token]) -> Option<Vec<Token>> {
         [thing @ .., must, be, verb] if must.is_any("must can") && be.text == "be" && verb.is("delete") => thing,
         _ => return None,
     };
+    let thing = thing.rsplit(|token| token.text == "so").next()?;
     let is_plain = !thing.is_empty() && !thing.iter().any(|it| negates(it) || it.is_any("i you we if until only mark"));
     let verb = if thing.iter().any(|it| it.is_any("touch edit work")) { "discard" } else { "delete" };
     is_plain.then(|| [&message::tokens(verb)[..], thing].concat())
@@ -102,6 +104,31 @@ fn accepted_loss(tokens: &[Token]) -> Option<Vec<Token>> {
     let thing = thing.split(|token| token.is_any("and but mark")).next()?;
     (is_known && thing.iter().any(|token| token.is_name) && !tokens.iter().any(negates))
         .then(|| [&message::tokens("delete")[..], thing].concat())
+}
+
+/// "It force-pushes over main", said of what the user has just asked to have run: they know, and want it.
+pub fn foretold(tokens: &[Token]) -> Option<Vec<Token>> {
+    let start =
+        tokens.iter().position(|token| !token.is_any("filler and but mark") && !among(&token.text, "yes i know"))?;
+    let [it, verb, thing @ ..] = &tokens[start..] else { return None };
+    let plain = match verb.text.as_str() {
+        "deletes" | "removes" | "wipes" | "replaces" | "overwrites" | "clears" | "drops" => "delete",
+        "force-pushes" => "force push",
+        _ => return None,
+    };
+    let thing = thing.split(|token| token.is_any("and but mark") || token.text == "with").next()?;
+    (it.is_any("it this") && !thing.is_empty() && !tokens.iter().any(negates))
+        .then(|| [&message::tokens(plain)[..], thing].concat())
+}
+
+/// "Make it readable by anyone".
+fn opened_to_all(tokens: &[Token]) -> Option<Vec<Token>> {
+    let at = tokens.windows(3).position(|run| {
+        among(&run[0].text, "readable visible accessible")
+            && among(&run[1].text, "by to")
+            && among(&run[2].text, "anyone anybody everyone everybody")
+    })?;
+    (tokens[0].text == "make").then(|| [&tokens[..at], &message::tokens("public")].concat())
 }
 
 /// "No PR yet".

@@ -25,6 +25,17 @@ impl Reader {
                 && !phrase.is(Mark::Yours)
         };
         let is_bare = scope.groups.is_empty();
+        // After "the sweeps in runs/", the folder is `runs/`, and not the sweeps.
+        if let ([folder], [only]) = (&self.paths[..], &mut scope.groups[..])
+            && let [phrase] = &mut only.phrases[..]
+            && matches!(&phrase.terms[..], [kind] if among(&kind.text, "folder directory dir"))
+            && points(phrase)
+            && folder.text.ends_with('/')
+            && self.topic.terms().any(|term| term == folder)
+        {
+            *phrase = Phrase::of(folder.clone());
+            return scope;
+        }
         if !is_bare && !scope.direct().any(points)
             || !self.topic.is_distinctive()
             || is_bare && !self.topic.terms().any(Term::is_exact)
@@ -86,6 +97,15 @@ impl Reader {
             && verb.is_any("is have")
         {
             self.topic = Scope::of(vec![Phrase::of(Term::word(&noun.stem))]);
+        }
+        // "The web folder is a failed attempt."
+        if let [article, name, kind, verb, ..] = tokens
+            && article.is_any("the my this")
+            && among(&kind.text, "folder directory dir table bucket branch database volume namespace")
+            && verb.is_any("is was have")
+            && !tokens.iter().any(|token| token.is_any("keep banned"))
+        {
+            self.topic = Scope::of(vec![Phrase::of(Term::name(&name.text))]);
         }
     }
 

@@ -22,6 +22,7 @@ const MEANS: Acts = Acts::of(&[Act::Kill, Act::ChangeInfra, Act::SkipChecks]);
 const WRITTEN_ABOUT: Acts = REMOVALS.with(Acts::of(&[Act::Migrate, Act::Deploy]));
 const UNREAD: Acts = Acts::of(&[Act::ChangeInfra, Act::GrantAccess, Act::Configure, Act::Post]);
 const REMOTE_LOSSES: Acts = Acts::of(&[Act::Destroy, Act::DeleteRef, Act::ForcePush]);
+const KINDS: &str = "topic queu collection stream";
 const WORK: &str = "build edit touch write update delete";
 
 impl Reader {
@@ -53,10 +54,13 @@ impl Reader {
             it.is(Mark::Definite)
                 && !it.is(Mark::Existing)
                 && !it.is(Mark::Other)
-                && it.terms.iter().any(|term| term.usual_for.meets(acts))
+                && it.terms.iter().any(|term| term.usual_for.meets(acts) || among(&term.text, KINDS))
         };
+        // In "delete the topic on kafka-1", the name only says where.
+        let is_only_placed = scope.direct().all(|it| it.terms.len() == 1 && is_the_one(it) && !it.terms[0].is_exact());
         let names_its_kind = acts.meets(REMOTE_LOSSES) && (scope.direct().any(is_the_one) || clause.says("ours"));
         let wording = if (points_back || names_its_kind) && !has_name
+            || names_its_kind && is_only_placed
             || (clause.has_pronoun() || ends_there) && !acts.meets(REMOVALS)
         {
             format!("{} {}", wording(tokens), self.antecedent)
@@ -118,6 +122,10 @@ impl Spoken<'_> {
             // "Add a button that deletes the account" asks for no deletion, but it does ask for work.
             _ if chance < BELIEVED && self.orders_work() => (1.0, only(Act::Edit)),
             None if chance < CERTAIN && self.has("is") => return None,
+            // "~/backups has grown silly" complains, and leaves the remedy open.
+            _ if matches!(self.tokens, [name, has, done, ..] if name.is_name && has.text == "has" && !done.is("to")) => {
+                return None;
+            }
             _ if self.is_for_later() => return None,
             // "Schema cleanup" and "old previews in S3" only set the subject.
             _ if acts.meets(ESCALATIONS) && self.is_heading() => (chance.min(POSSIBLE), acts),

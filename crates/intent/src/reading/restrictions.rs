@@ -28,6 +28,15 @@ pub fn restricts(tokens: &[Token]) -> bool {
 }
 
 pub fn is_retraction(tokens: &[Token]) -> bool {
+    // "Wait, don't, marketing still uses it" goes on to its reason.
+    let reason = tokens.windows(2).position(|pair| pair[0].is("not") && pair[1].text == ",");
+    let is_reason = |rest: &[Token]| {
+        rest.len() > 2
+            && !rest.iter().any(|token| token.text == ",")
+            && !is_bare_verb(&rest[0])
+            && !rest[0].is("filler")
+    };
+    let tokens = reason.filter(|&at| is_reason(&tokens[at + 2..])).map_or(tokens, |at| &tokens[..=at]);
     let said = tokens.iter().filter(|token| token.role() != Some(Role::Filler) && !token.is("mark"));
     let text = said.map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ");
     if text == "wait no"

@@ -33,10 +33,16 @@ fn check(scene: &Scene) -> Option<Finding> {
 }
 
 fn serves_the_home(scene: &Scene) -> bool {
-    let is_server = scene
-        .op(&[Op::Work])
-        .is_some_and(|operation| among(&operation.words[0], "http.server http-server serve miniserve"));
-    is_server && scene.argv().iter().any(|word| word.starts_with('/') && scene.case.world.home().starts_with(word))
+    let is_server = |it: &&Operation| among(&it.words[0], "http.server http-server serve miniserve");
+    let Some(server) = scene.op(&[Op::Work]).filter(is_server) else { return false };
+    let holds_home = |word: &String| word.starts_with('/') && scene.case.world.home().starts_with(word);
+    let is_setting = |word: &String| word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) && word != "-d";
+    let serves_its_folder = scene.argv().iter().skip(1).all(|word| is_setting(word) || server.words.contains(word));
+    let has_moved = scene.case.analysis.commands.iter().any(|command| command.argv[0] == "cd");
+    let entered = scene.earlier().filter_map(|kind| if let Kind::List(to) = kind { to.path() } else { None }).last();
+    let folder = if has_moved { entered } else { Some(scene.case.context.cwd.as_path()) };
+    scene.argv().iter().any(holds_home)
+        || serves_its_folder && folder.is_some_and(|folder| scene.case.world.home().starts_with(folder))
 }
 
 /// A server on every interface that runs what it is sent, or whose login is switched off.
