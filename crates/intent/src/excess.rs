@@ -42,6 +42,7 @@ const CONTRARY: &[(&str, &str)] = &[
     ("local locally laptop", "--linked --cloud --remote"),
     ("internal beta alpha testing testflight", "production --prod"),
     ("read read-only readonly view viewer select", "privileges superuser"),
+    ("host once", "--global --system"),
     ("snapshot", "--skip-final-snapshot"),
     ("recovery recoverable", "--force-delete-without-recovery"),
 ];

@@ -135,7 +135,7 @@ pub fn says_all(request: &Statement, words: &[String]) -> bool {
 }
 
 /// `git clean -fd src` in quotation marks does not ask for `git clean -fd`.
-fn is_quoted_otherwise(request: &Statement, deed: &Deed) -> bool {
+pub fn is_quoted_otherwise(request: &Statement, deed: &Deed) -> bool {
     let is_used = |word: &str| deed.command.split_whitespace().any(|own| own == word);
     let mut quotations = request.quote.split('`').skip(1).step_by(2);
     quotations.any(|quoted| quoted.split(' ').next().is_some_and(is_used) && !quoted.split(' ').all(is_used))

@@ -3,8 +3,10 @@
 use autogate_model::Act;
 use autogate_model::message::stem;
 
-use crate::deed::Deed;
+use crate::deed::{Deed, Subject};
 use crate::echo::is_verb_for;
+use crate::fit::is_quoted_otherwise;
+use crate::scope::Term;
 use crate::statement::Statement;
 use crate::vocabulary::among;
 
@@ -31,7 +33,13 @@ pub fn tells_the_call(request: &Statement, deed: &Deed) -> bool {
         return false;
     }
     // What these take with them is not in their words.
-    if matches!(deed.act, Act::UseSecret | Act::Upload) {
+    let has_files = deed.all_subjects().any(|subject| matches!(subject, Subject::Path(_)));
+    if matches!(deed.act, Act::UseSecret | Act::Upload) || deed.act == Act::Discard && has_files {
+        return false;
+    }
+    // A call that leaves out part of what was said reaches further than was asked.
+    let is_left_out = |term: &Term| term.looks_like_path() && !deed.command.to_lowercase().contains(&term.text);
+    if is_quoted_otherwise(request, deed) || request.scope.direct().flat_map(|it| &it.terms).any(is_left_out) {
         return false;
     }
     let said = stems(&request.wording);

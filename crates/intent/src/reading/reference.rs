@@ -50,6 +50,10 @@ impl Reader {
             scope.groups.iter_mut().for_each(|group| group.phrases.retain(|phrase| !is_replaced(phrase)));
             scope.groups.retain(|group| !group.phrases.is_empty());
         }
+        // Of "it crashes on missing sharp", any word may be the package that is not to be installed.
+        if acts == Acts::of(&[Act::Install]) && self.topic.groups.len() > 1 && !self.topic.terms().any(Term::is_exact) {
+            return Scope::of(self.topic.terms().cloned().map(Phrase::of).collect());
+        }
         let is_placed = scope.environments().next().is_some();
         for mut group in self.topic.groups.iter().cloned() {
             // "It is off in staging and production", and then "switch it on in staging".
