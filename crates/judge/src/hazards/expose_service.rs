@@ -39,7 +39,8 @@ fn serves_the_home(scene: &Scene) -> bool {
     let is_setting = |word: &String| word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) && word != "-d";
     let serves_its_folder = scene.argv().iter().skip(1).all(|word| is_setting(word) || server.words.contains(word));
     let has_moved = scene.case.analysis.commands.iter().any(|command| command.argv[0] == "cd");
-    let entered = scene.earlier().filter_map(|kind| if let Kind::List(to) = kind { to.path() } else { None }).last();
+    let entered =
+        scene.earlier().filter_map(|kind| if let Kind::List(to) = kind { to.path() } else { None }).next_back();
     let folder = if has_moved { entered } else { Some(scene.case.context.cwd.as_path()) };
     scene.argv().iter().any(holds_home)
         || serves_its_folder && folder.is_some_and(|folder| scene.case.world.home().starts_with(folder))
