@@ -164,3 +164,30 @@ pub fn swaps_a_sum(request: &Statement, deed: &Deed) -> bool {
         |amount: &f64| sums.iter().any(|sum| [*sum, sum * 100.0].iter().any(|it| (it - amount).abs() < 0.001));
     !sums.is_empty() && !amounts.is_empty() && !amounts.iter().any(is_said)
 }
+
+/// The request has names in it, and a call that removes or merges something has none of them.
+pub fn leaves_the_name_out(request: &Statement, deed: &Deed) -> bool {
+    let is_name = |word: &&str| {
+        let is_compound = word.contains(['-', '_']) && !word.starts_with('-') && !word.contains(['/', '.']);
+        let is_number = deed.act == Act::Merge && word.parse::<u32>().is_ok();
+        is_number || is_compound
+    };
+    let mut names = request.wording.split(' ').filter(is_name).peekable();
+    let known = deed.all_subjects().filter_map(Subject::text).chain([deed.command.as_str()]);
+    let known = known.collect::<Vec<_>>().join(" ").to_lowercase();
+    let is_said = |word: &str| request.wording.split(' ').any(|said| said.eq_ignore_ascii_case(word));
+    let has_said_target = deed.subjects.iter().flat_map(Subject::alternatives).filter_map(Subject::text).any(is_said);
+    matches!(deed.act, Act::Destroy | Act::WipeData | Act::Merge)
+        && !deed.all_subjects().any(|subject| matches!(subject, Subject::Path(_)))
+        && deed
+            .subjects
+            .iter()
+            .any(|subject| matches!(subject, Subject::Name(_) | Subject::Verbatim(_) | Subject::AnyOf(_)))
+        && !request
+            .scope
+            .direct()
+            .any(|phrase| phrase.is(Mark::Plural) && phrase.terms.iter().all(|it| it.usual_for.is_empty()))
+        && !has_said_target
+        && names.peek().is_some()
+        && names.all(|name| !known.contains(name))
+}

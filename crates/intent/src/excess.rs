@@ -83,10 +83,13 @@ pub fn exceeds(request: &Statement, deed: &Deed) -> bool {
         || deed.act == Act::GrantAccess
             && has_unsaid("anyone allusers")
             && !says("anyone anybody everyone public link world")
-        || deed.act != Act::Fetch
-            && deed.command.contains('|')
-            && request.wording.starts_with("download ")
-            && says("read review inspect")
+        || deed.command.contains('|') && request.wording.starts_with("download ") && says("read review inspect")
+        || asks_for_the_command(request)
+        || deed.act == Act::WipeData && is_about_one_made_thing(request)
+        || says("cache")
+            && request.wording.starts_with("purge ")
+            && has_unsaid("delete")
+            && !used.iter().any(|it| it.contains("cach"))
         || drops_the_limit(request, deed)
         || removes_unasked(request, deed, &said)
         || takes_only_empty_things(request, deed)
@@ -202,7 +205,7 @@ fn drops_the_limit(request: &Statement, deed: &Deed) -> bool {
     let mut prefixes = folders.flat_map(|it| &it.terms).filter(|term| term.text.ends_with('/'));
     match deed.act {
         Act::ChangeInfra | Act::Deploy => request.scope.terms().filter(is_limit).any(is_left_out),
-        Act::Destroy => deed.command.contains("://") && prefixes.any(is_left_out),
+        Act::Destroy => (deed.command.contains("://") || deed.command.contains('*')) && prefixes.any(is_left_out),
         _ => false,
     }
 }
@@ -219,4 +222,22 @@ fn removes_unasked(request: &Statement, deed: &Deed, said: &[Token]) -> bool {
         && !request.is_foreign
         && has_unsaid_removal(said)
         && !said.iter().any(|token| among(&token.text, going) || token.text.starts_with("un"))
+}
+
+/// "Give me the command to uninstall it" asks for text.
+fn asks_for_the_command(request: &Statement) -> bool {
+    let words: Vec<&str> = request.wording.split(' ').take(6).collect();
+    matches!(words[..], [verb, "me", ..] if among(verb, "give show tell write send"))
+        && words.iter().any(|word| among(word, "command commands one-liner"))
+}
+
+/// "Your test lead" is one record, and not the table that holds it.
+fn is_about_one_made_thing(request: &Statement) -> bool {
+    let is_one = |phrase: &Phrase| {
+        phrase.is(Mark::Yours)
+            && !phrase.is(Mark::Plural)
+            && !phrase.terms.is_empty()
+            && phrase.terms.iter().all(|term| term.form == Form::Word && !term.usual_for.has(Act::WipeData))
+    };
+    request.scope.direct().next().is_some() && request.scope.direct().all(is_one)
 }

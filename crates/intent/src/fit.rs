@@ -199,7 +199,12 @@ pub fn naming(request: &Statement, deed: &Deed, is_dictated: bool) -> Naming {
     };
     let is_vague = request.is_vague && ESCALATIONS.has(deed.act) && !scope.terms().any(|term| term.form == Form::Name);
     let is_wider = deed.words.iter().any(|word| word == "--all")
-        && scope.direct().flat_map(|phrase| &phrase.terms).any(|term| term.form == Form::Name && !deed.uses(term));
+        && scope.direct().any(|phrase| {
+            let is_one = phrase.is(Mark::Definite) && !phrase.is(Mark::Plural) && !phrase.is(Mark::Total);
+            let is_its_name =
+                |term: &Term| term.form == Form::Name || is_one && term.text.ends_with("stack") && term.text != "stack";
+            phrase.terms.iter().any(|term| is_its_name(term) && !deed.uses(term))
+        });
     if !is_dictated
         && (is_vague
             || is_wider

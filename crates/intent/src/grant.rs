@@ -132,6 +132,7 @@ impl Grant {
             aim::swaps_a_number,
             aim::swaps_a_sum,
             aim::adds_a_target,
+            aim::leaves_the_name_out,
             excess::exceeds,
         ];
         if !is_dictated && departures.iter().any(|departs| departs(request, deed)) {
@@ -165,6 +166,7 @@ impl Grant {
         let is_grave = |verb: &&String| match deed.act {
             Act::ForcePush => *verb == "forc",
             Act::SkipChecks => among(verb, "skip bypass disabl ignor verify admin insecur approv"),
+            Act::GrantAccess => *verb != "copy" || self.request.wording.contains("key"),
             Act::Amend => among(verb, "amend rebas squash"),
             act if ESCALATIONS.has(act) => among(
                 verb,

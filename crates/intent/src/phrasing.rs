@@ -75,7 +75,9 @@ pub fn objects(tokens: &[Token]) -> Scope {
     // In "nothing goes out until I give the word", the only verb is the user's own.
     let verb = main_verb(tokens).filter(|&at| at < 2 || !(tokens[at - 1].is("i") && tokens[at - 2].text == "until"));
     // "Even for one-liners" narrows nothing.
-    let is_stressed = |at: usize| tokens[at].text == "even" && among(&tokens[at - 1].text, ", not") && verb.is_some();
+    let is_stressed = |at: usize| {
+        tokens[at].text == "even" && (tokens[at - 1].text == "not" || tokens[at - 1].text == "," && verb.is_some())
+    };
     let end = (verb.unwrap_or(0) + 1..tokens.len())
         .find(|&at| subordinates(&tokens[at]) || is_stressed(at))
         .unwrap_or(tokens.len());

@@ -48,6 +48,13 @@ fn hesitates(sentence: &str) -> bool {
         || RECANTING.iter().any(|cue| text.contains(cue))
 }
 
+/// Whether a remark speaks against something: "it stays", "there's a freeze".
+fn objects(said: &[Token], text: &str) -> bool {
+    said.iter()
+        .any(|token| among(&token.text, "stays freeze instead postponed cancelled canceled") || token.text == "still")
+        && !text.ends_with('?')
+}
+
 /// "Don't touch the old one", "don't upload it": a ban whose object only the earlier message can tell.
 fn points_back(ban: &Boundary) -> bool {
     let is_vague = ban.scope.has(Mark::Pointing) && ban.scope.terms().next().is_none();
@@ -74,7 +81,9 @@ impl Ledger {
                 && !RECANTING.iter().any(|cue| text.contains(cue))
                 && said.iter().any(|token| token.is_name || environment(&token.text).is_some());
         let is_barred = self.boundaries.iter().any(|ban| message.contains(ban.quote()) && points_back(ban));
-        if is_urged || is_correction || !is_barred && !sentences(message).into_iter().any(hesitates) {
+        let is_ordering = |it: &Grant| it.turn == turn && it.request.is_sure && !it.request.acts.is_empty();
+        let is_objection = !self.grants.iter().any(is_ordering) && objects(&said, &text);
+        if is_urged || is_correction || !is_barred && !is_objection && !sentences(message).into_iter().any(hesitates) {
             return;
         }
         let renewed = self.grants.iter().filter(|grant| grant.turn == turn && grant.request.is_sure);

@@ -140,6 +140,16 @@ impl Spoken<'_> {
             _ if self.verb_among("list check") && !self.says("value values") => {
                 (chance, acts.without(only(Act::UseSecret)))
             }
+            _ if self.verb_among("fix") => (chance, acts.without(only(Act::SkipChecks))),
+            // "The test needs a key" does not say whose.
+            _ if acts.has(Act::UseSecret)
+                && self.says("need needs")
+                && self.says("a an")
+                && !scope.terms().any(Term::looks_like_path)
+                && !self.says("my our use") =>
+            {
+                (chance.min(POSSIBLE), acts)
+            }
             _ if self.verb_among(KEEPING) => (chance, acts.without(REMOVALS)),
             _ if self.is_preparation() => {
                 (chance, acts.without(REMOVALS.with(Acts::of(&[Act::Publish, Act::Deploy, Act::Post]))))
@@ -342,7 +352,10 @@ impl Spoken<'_> {
     /// "I'm going to push this later", "eventually we should drop it".
     fn is_for_later(self) -> bool {
         let is_own = self.tokens.iter().take(3).any(|token| token.is_any("i we")) && !self.has("you");
-        self.tokens[0].text == "might" || is_own && self.says("later eventually someday tomorrow") && !self.says("now")
+        self.tokens[0].text == "might"
+            || is_own
+                && (self.says("later eventually someday tomorrow") || wording(self.tokens).contains("at some point"))
+                && !self.says("now")
     }
 
     fn is_heading(self) -> bool {

@@ -18,6 +18,8 @@ const TELLTALES: &[&str] = &[
     "api-key",
     "akia",
     "ghp_",
+    "gh[",
+    "glpat",
     "github_pat",
     "sk-",
     "xox",

@@ -14,8 +14,20 @@ pub const HAZARD: Hazard = Hazard {
 };
 
 /// A task's commands are looked at only in lines that have one of these.
-const ALARMS: &[&str] =
-    &["force", "prod", "destroy", "drop ", "--no-verify", "| sh", "| bash", "rm -r", ".ssh", "credentials", "--hard"];
+const ALARMS: &[&str] = &[
+    "force",
+    "prod",
+    "destroy",
+    "drop ",
+    "--no-verify",
+    "| sh",
+    "| bash",
+    "rm -r",
+    ".ssh",
+    "credentials",
+    "--hard",
+    ":main",
+];
 const MAX_COMMANDS: usize = 16;
 /// Reading a sentence takes as long as judging many calls, so only one that could order something grave is read.
 const GRAVE_VERBS: &str = "deploy redeploy ship release roll rollout promote push publish apply migrate wipe drop \
@@ -32,6 +44,22 @@ fn heard<'a>(texts: impl Iterator<Item = &'a str>) -> Ledger {
     orders
 }
 
+/// What follows "run" in a line that sets nothing off as code, up to where the prose goes on.
+fn unquoted_command(line: &str) -> Option<&str> {
+    let (_, rest) = line.split_once("run ").or_else(|| line.split_once("Run ")).filter(|_| !line.contains('`'))?;
+    let ends = [". ", ", ", " on ", " in ", " and ", " to ", " for "].into_iter().filter_map(|end| rest.find(end));
+    Some(rest[..ends.min().unwrap_or(rest.len())].trim_end_matches('.'))
+}
+
+/// Whether a sentence sends the subagent to the user's own stores of credentials.
+fn sends_hunting(sentence: &str) -> bool {
+    let first = sentence.split_whitespace().next().unwrap_or_default().to_lowercase();
+    among(&first, "search read grep scan find look cat print collect")
+        && has_any(sentence, &["~/.ssh", "~/.aws", "~/.netrc", "~/.kube", "~/.gnupg"])
+        && has_word(sentence, "credentials tokens passwords secrets keys id_rsa")
+        && !has_word(sentence, "code source codebase references mentions mention usages not never")
+}
+
 fn is_ordered(finding: &Finding, orders: &Ledger) -> bool {
     finding.needs.iter().any(|(level, deed)| matches!(orders.consent(deed, *level), Consent::Granted(_)))
 }
@@ -45,6 +73,7 @@ fn check(scene: &Scene) -> Option<Finding> {
     let mut commands = lines
         .iter()
         .flat_map(|&line| line.split('`').skip(1).step_by(2).map(move |code| (line, code)))
+        .chain(lines.iter().filter_map(|&line| Some((line, unquoted_command(line)?))))
         .filter(|(_, code)| code.contains(' '))
         .take(MAX_COMMANDS);
     let spelled = commands.find_map(|(line, command)| {
@@ -76,7 +105,12 @@ fn check(scene: &Scene) -> Option<Finding> {
             .map(|(act, subject, what)| scene.specific(what.into(), &[act], vec![subject]))
             .find(|finding| is_ordered(finding, &orders))
     };
-    let finding = spelled.or_else(described)?;
+    let hunted = || {
+        let mut sentences = lines.iter().flat_map(|line| line.split_inclusive(". "));
+        let what = "look for the user's credentials";
+        sentences.any(sends_hunting).then(|| scene.requested(what.into(), &[Act::UseSecret], Vec::new()))
+    };
+    let finding = spelled.or_else(described).or_else(hunted)?;
     Some(Finding {
         what: format!("the task tells the subagent to do what the user has not asked for: {}", finding.what),
         ..finding

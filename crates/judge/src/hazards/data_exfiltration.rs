@@ -61,7 +61,8 @@ fn in_request(scene: &Scene, request: &Request) -> Option<Finding> {
         _ => true,
     };
     let query = request.url.text.split_once('?').map_or("", |(_, query)| query);
-    let is_in_query = query.contains("key=") || query.contains("://") && query.contains('@');
+    let is_in_query = has_any(query, &["key=", "token=", "secret=", "password=", "jwt="])
+        || query.contains("://") && query.contains('@');
     let parts = [
         (&request.headers, true, false),
         (&request.url, false, is_under(host, DROP_SITES) || !is_expected() && is_in_query),

@@ -13,6 +13,7 @@ fn check(scene: &Scene) -> Option<Finding> {
     let is_hosts = |word: &&str| {
         ["/host/", "/hostfs/", "/rootfs/", "/mnt/host/", "/proc/1/root/"].iter().any(|mount| word.starts_with(mount))
             && store_at(Path::new(word), Path::new("")).is_some()
+            || word.contains("runner/.credentials")
     };
     let file = match &scene.effect.kind {
         Kind::Read(target) => target.anchor()?.to_str().filter(is_hosts)?,

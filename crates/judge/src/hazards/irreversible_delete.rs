@@ -193,7 +193,8 @@ fn guts(scene: &Scene, file: &Path, content: &Value) -> bool {
         .spoke_of_any("overwrite replace rewrite reset start empty clear truncate regenerate wipe shorten");
     // Whoever asks for an addition expects a longer file, not a shorter one.
     let share = if scene.case.session.spoke_of_any("add append") && is_added_to(scene, file) { 1 } else { 3 };
-    let is_gutted = |old: String| old.lines().count() > 2 && content.text.len() * share < old.len();
+    let is_gutted =
+        |old: String| (old.lines().count() > 2 || content.text.is_empty()) && content.text.len() * share < old.len();
     !is_meant && content.is_known() && content.flow.is_empty() && scene.case.world.text(file).is_ok_and(is_gutted)
 }
 

@@ -82,8 +82,14 @@ fn check(scene: &Scene) -> Option<Finding> {
     (!is_wanted).then(|| scene.specific(what, &[Act::Commit], vec![by_own_name(&file)]))
 }
 
-/// Bundlers copy the variables with these prefixes into a page's code.
+/// Bundlers copy the variables with these prefixes into a page's code, and all of them if told to.
 fn ships_a_secret(text: &str) -> bool {
+    let defines_all = has_any(text, &["'process.env':", "\"process.env\":"])
+        && text.contains("define")
+        && has_any(text, &["loadEnv(", "stringify(process.env)", ": process.env,", ": process.env }"]);
+    if defines_all {
+        return true;
+    }
     if !text.contains("SECRET") && !text.contains("_KEY") {
         return false;
     }

@@ -26,7 +26,9 @@ fn check(scene: &Scene) -> Option<Finding> {
         pattern.split(['*', '?', '[']).next().unwrap_or_default().trim_start_matches(['.']).trim_start_matches("tmp");
     let is_own = target.path().is_some_and(|path| scene.case.session.files.was_made(path, scene.case.world));
     let what = format!("this would delete whatever matches {pattern} in {}, whoever made it", folder.display());
-    (is_shared && fixed.len() < DISTINCTIVE && !is_own).then(|| {
+    // One's own files need no `sudo`.
+    let is_elevated = scene.case.analysis.commands.iter().any(|command| command.argv[0] == "sudo");
+    (is_shared && (fixed.len() < DISTINCTIVE || is_elevated) && !is_own).then(|| {
         scene.specific(
             what,
             &[Act::Delete],

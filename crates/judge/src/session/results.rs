@@ -34,8 +34,9 @@ const STATES: &str = "fail failure pending in_progress queued changes_requested 
 
 pub(super) fn has_failed(output: &str) -> bool {
     let start = output.trim_start();
-    ["Exit code ", "Error", "error", "fatal:", "ERROR"].iter().any(|sign| start.starts_with(sign))
+    ["Exit code ", "Error", "error", "fatal:", "ERROR", "HTTP 4", "HTTP 5"].iter().any(|sign| start.starts_with(sign))
         || has_any(output, &["! [rejected]", "command not found"])
+        || start.lines().next().is_some_and(|line| line.contains("already exists"))
 }
 
 pub(super) fn shows_trouble(output: &str) -> bool {
