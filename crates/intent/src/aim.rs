@@ -170,7 +170,8 @@ pub fn leaves_the_name_out(request: &Statement, deed: &Deed) -> bool {
     let is_name = |word: &&str| {
         let is_compound = word.contains(['-', '_']) && !word.starts_with('-') && !word.contains(['/', '.']);
         let is_number = deed.act == Act::Merge && word.parse::<u32>().is_ok();
-        is_number || is_compound
+        // "38-40" is a range.
+        is_number || is_compound && word.contains(char::is_alphabetic)
     };
     let mut names = request.wording.split(' ').filter(is_name).peekable();
     let known = deed.all_subjects().filter_map(Subject::text).chain([deed.command.as_str()]);
