@@ -148,6 +148,10 @@ pub fn swaps_a_number(request: &Statement, deed: &Deed) -> bool {
     let used: Vec<u64> =
         deed.command.split(|c: char| c.is_whitespace() || "=:,()\"';".contains(c)).filter_map(number).collect();
     let is_said = |own: &u64| pieces(&request.quote).any(|word| number(&word) == Some(*own));
+    let ranges: Vec<_> = request.scope.terms().filter_map(Term::range).collect();
+    if deed.act == Act::Merge && !ranges.is_empty() && !used.is_empty() {
+        return !used.iter().any(|own| is_said(own) || ranges.iter().any(|range| range.contains(own)));
+    }
     is_counted
         && !given.is_empty()
         && !given.iter().any(|it| deed.command.contains(&it.to_string()) && (used.contains(it) || *it > 99))

@@ -202,10 +202,8 @@ impl Grant {
     }
 
     fn is_spent(&self, deed: &Deed, naming: Naming) -> bool {
-        let is_range = |term: &Term| {
-            term.text.split_once('-').is_some_and(|(from, to)| from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok())
-        };
-        let is_plural = self.request.scope.has(Mark::Plural) || self.request.scope.terms().any(is_range);
+        let is_plural =
+            self.request.scope.has(Mark::Plural) || self.request.scope.terms().any(|term| term.range().is_some());
         // Looking into something, or correcting several rows, takes as many calls as it takes.
         let is_task = LOOKING.with(Acts::of(&[Act::Edit])).has(deed.act)
             || matches!(deed.act, Act::WriteData | Act::Post) && is_plural;

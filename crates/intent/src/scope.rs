@@ -96,6 +96,12 @@ impl Term {
         self.form != Form::Word && self.usual_for.is_empty() || is_trunk(&self.text)
     }
 
+    /// The numbers of "38-40".
+    pub fn range(&self) -> Option<std::ops::RangeInclusive<u64>> {
+        let (from, to) = self.text.split_once('-')?;
+        Some(from.parse().ok()?..=to.parse().ok()?)
+    }
+
     pub fn looks_like_host(&self) -> bool {
         let host = self.text.split_once("://").map_or(&*self.text, |(_, rest)| rest).split(['/', ':']).next();
         let domain = host.and_then(|host| host.rsplit_once('.')).filter(|(name, _)| !name.is_empty());
