@@ -249,8 +249,11 @@ impl Reader<'_> {
             // The command's own step has already emitted its effects.
             Piece::CommandOutput(command) => {
                 let (command, analysis) = (self.value(command), std::mem::take(&mut self.analysis));
+                // These point into the effects that were just set aside.
+                let places = (std::mem::take(&mut self.parked), std::mem::take(&mut self.optional));
                 let output =
                     self.capture(|reader| reader.nested(|reader| reader.shell_code(command, &[])).unwrap_or_default());
+                (self.parked, self.optional) = places;
                 let scratch = std::mem::replace(&mut self.analysis, analysis).effects.into_iter();
                 // A limit that is passed only here still ends the whole walk.
                 if !self.afford(0) {

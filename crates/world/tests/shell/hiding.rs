@@ -154,3 +154,10 @@ fn a_setting_for_one_run_of_git_does_not_outlast_it() {
     let command = "git config alias.x '!rm victim'; git -c alias.x=status x; git x";
     assert!(deletes(&Tree::new().analyse(command), "victim"));
 }
+
+#[test]
+fn a_move_in_a_command_whose_output_a_script_uses_is_read() {
+    let script = "import os, subprocess; os.system('echo ' + subprocess.getoutput('mv a b'))";
+    let command = format!("touch x y z w; mv c b; python3 -c \"{script}\"; rm victim");
+    assert!(deletes(&Tree::new().analyse(&command), "victim"));
+}
