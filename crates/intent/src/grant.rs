@@ -234,11 +234,7 @@ fn spendings(deed: &Deed) -> impl Iterator<Item = u32> {
 
 /// Whether `said` spells out the whole of `command`, and not a longer one that starts the same.
 fn dictates(said: &str, command: &str) -> bool {
-    // An agent adds these to what it was told, since it cannot answer a prompt.
-    let is_idle = |word: &&str| {
-        among(word, "-y --yes -auto-approve --auto-approve --quiet -q --no-input --non-interactive 2>&1 npx bunx")
-    };
-    let plain = command.split_whitespace().filter(|word| !is_idle(word) || said.contains(word));
+    let plain = command.split_whitespace().filter(|word| !among(word, retelling::IDLE) || said.contains(word));
     let command = plain.collect::<Vec<_>>().join(" ");
     let is_whole = |(at, _): (usize, &str)| {
         let after = said[at + command.len()..].trim_start_matches(['.', ',', '!', '?']);

@@ -11,7 +11,7 @@ use crate::statement::Statement;
 use crate::vocabulary::among;
 
 /// What an agent adds because it cannot answer a prompt, or to start the program.
-const IDLE: &str = "-y --yes -q --quiet --no-input --non-interactive -auto-approve --auto-approve 2>&1 npx bunx";
+pub const IDLE: &str = "-y --yes -q --quiet --no-input --non-interactive -auto-approve --auto-approve 2>&1 npx bunx";
 /// On a removal these only skip the question. On a push or a checkout they are the danger.
 const INSISTING: &str = "-f --force -force";
 const ORDERING: &str = "run use do";
