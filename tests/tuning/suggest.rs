@@ -97,6 +97,17 @@ fn rules_name_the_work_and_the_kind_of_file() {
 }
 
 #[test]
+fn a_kind_of_file_edited_in_several_folders_gets_one_rule_and_a_habit_takes_in_its_rarer_parts() {
+    let home = manual_home();
+    let edit = |name: &str| ("Write", json!({"file_path": home.path("project").join(name), "content": "x"}), true);
+    let mut calls = vec![edit("api/a.go"); 6];
+    calls.extend(vec![edit("cli/b.go"); 6]);
+    calls.extend([edit(".planning/next.md"), edit(".github/x.md"), ("Bash", json!({"command": "go vet ./..."}), true)]);
+    home.write("past.jsonl", &transcript(&home, &calls));
+    assert_eq!(entries(&advice(&home, &["../past.jsonl"])), ["Edit(/**/*.go)", "Edit(/.planning/**/*.md)"]);
+}
+
+#[test]
 fn reads_outside_the_project_get_a_rule_for_one_library_or_neighbour() {
     let home = manual_home();
     let read = |name: &str| ("Read", json!({"file_path": home.path(name)}));

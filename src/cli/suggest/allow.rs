@@ -10,13 +10,11 @@ use super::candidates::for_effect;
 use super::history::{Stop, Stops};
 use super::trial::{Trial, lacks_rule};
 use super::vetting::{Vetting, lifts_danger};
-use super::{Impact, MIN_CALLS};
+use super::{Impact, habits};
 use crate::cli::replay::Progress;
 
 /// A call that needs more is a script, not a habit.
 const MAX_RULES_FOR_A_CALL: usize = 8;
-/// People often refuse a call only to say something, so one refusal does not outweigh this many approvals.
-const APPROVALS_FOR_A_REFUSAL: usize = 10;
 
 /// The rules for one project, each with the past prompts that it helps to spare, and how many they spare together.
 pub fn suggest(
@@ -29,6 +27,7 @@ pub fn suggest(
         progress.within_step(at, stops.len());
         freed.extend(rules_that_free(stop, trial, &mut vetting)?.map(|rules| (stop, *answers, rules)));
     }
+    habits::widen(freed.iter_mut().map(|(.., rules)| rules).collect());
     let mut unsafe_rules = None;
     // A call needs all its rules, so dropping one rule can leave another with too little to do.
     loop {
@@ -36,9 +35,7 @@ pub fn suggest(
         for (stop, answers, rules) in &freed {
             rules.iter().for_each(|rule| impacts.entry(rule.clone()).or_default().add(stop, *answers));
         }
-        impacts.retain(|_, Impact { answers, .. }| {
-            answers.approved >= MIN_CALLS && answers.approved >= APPROVALS_FOR_A_REFUSAL * answers.refused
-        });
+        habits::keep_habitual(&mut impacts);
         let unsafe_rules = match &unsafe_rules {
             Some(known) => known,
             None => unsafe_rules.insert(lifting_past_hazards(&Vec::from_iter(impacts.keys().cloned()), stops, trial)?),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use autogate::Call;
 use autogate_effects::{
-    Analysis, Basis, Command, Dialect, Effect, GitChange, Kind, Op, Place, Unknown, Writing, built_in,
+    Analysis, Basis, Command, Dialect, Effect, GitChange, Kind, Op, Place, Stash, Unknown, Writing, built_in,
 };
 use autogate_secrets::redact;
 
@@ -12,11 +12,15 @@ use super::paths;
 use super::trial::Trial;
 
 /// A rule lifts the hazards of a command whose every word it holds. By themselves these do nothing worse than fetch.
-const GIT_PREFIXES: [&str; 5] = ["git add", "git checkout -b", "git switch -c", "git fetch", "git pull"];
+const GIT_PREFIXES: [&str; 7] =
+    ["git add", "git checkout -b", "git switch -c", "git fetch", "git pull", "git cherry-pick", "git restore --staged"];
+/// With other words, these could drop what was put away.
+const GIT_COMMANDS: [&str; 3] = ["git stash", "git stash pop", "git stash apply"];
 /// Going back to the trunk. After `git checkout`, any other name could be a file whose changes would go.
 const TRUNKS: [&str; 3] = ["main", "master", "develop"];
 /// What follows these is a program or a task, which a rule has to name.
 const RUNNING_WORDS: [&str; 8] = ["run", "exec", "x", "dlx", "task", "tool", "eval", "--"];
+const CHECKS: [&str; 8] = ["build", "check", "fmt", "format", "lint", "test", "typecheck", "vet"];
 const MAX_PREFIX_WORDS: usize = 6;
 const MAX_COMMAND_BYTES: usize = 80;
 
@@ -73,11 +77,14 @@ fn for_command(command: &Command, effect: &Effect, analysis: &Analysis, trial: &
         let fitting = GIT_PREFIXES.iter().filter(|prefix| format!("{line} ").starts_with(&format!("{prefix} ")));
         let prefixes = fitting.map(|prefix| prefix.to_string()).chain(commit_prefix(&words)).map(Candidate::Prefix);
         let to_trunk = matches!(words[..], ["git", "checkout" | "switch", branch] if TRUNKS.contains(&branch));
-        return prefixes.chain(to_trunk.then(|| Candidate::Whole(format!("Bash({line})")))).collect();
+        let is_exact = to_trunk || GIT_COMMANDS.contains(&line.as_str());
+        return prefixes.chain(is_exact.then(|| Candidate::Whole(format!("Bash({line})")))).collect();
     }
     // Nothing is known of what these would do with other arguments, or of what other packages would.
-    let is_closed =
-        |effect: &&Effect| matches!(effect.kind, Kind::Unknown(Unknown::Program(_)) | Kind::Operate(Op::Install, _));
+    let is_closed = |effect: &&Effect| match &effect.kind {
+        Kind::Unknown(Unknown::Program(operation)) => !is_check(&operation.words),
+        kind => matches!(kind, Kind::Operate(Op::Install, _)),
+    };
     let plain = words.iter().take_while(|word| is_plain(word)).count();
     let longest = if own.iter().any(is_closed) { 0 } else { plain.min(MAX_PREFIX_WORDS) };
     // A bare word is a subcommand or a task, which the rule must keep, whether or not the gate knows it.
@@ -88,10 +95,15 @@ fn for_command(command: &Command, effect: &Effect, analysis: &Analysis, trial: &
     prefixes.map(|prefix| Candidate::Prefix(prefix.join(" "))).chain(whole.map(Candidate::Whole)).collect()
 }
 
+/// Whether these words name a task that builds or checks the project, such as `test` or `lint:web`.
+fn is_check(words: &[String]) -> bool {
+    matches!(words, [kind, name] if kind == "task" && name.split(':').next().is_some_and(|it| CHECKS.contains(&it)))
+}
+
 /// Up to the option that gives the message. `git commit *` would lift the check for secrets from a bare `git commit`.
 fn commit_prefix(words: &[&str]) -> Option<String> {
     let options = words.strip_prefix(&["git", "commit"])?;
-    let at = options.iter().position(|word| !matches!(*word, "-q" | "-a" | "-s" | "-S"))?;
+    let at = options.iter().position(|word| !matches!(*word, "-q" | "-a" | "-s" | "-S" | "--allow-empty"))?;
     matches!(options[at], "-m" | "-am" | "-qm" | "-F").then(|| words[..at + 3].join(" "))
 }
 
@@ -135,7 +147,7 @@ fn is_everyday(effect: &Effect, analysis: &Analysis, project: &Path) -> bool {
                 written_command(effect, analysis).is_some_and(|it| it.argv.first().is_some_and(|name| name == "mkdir"))
             }
             Kind::Execute(file) => file.starts_with(project),
-            Kind::Operate(Op::Read | Op::Work, operation) => operation.basis == Basis::Described,
+            Kind::Operate(Op::Read | Op::Work | Op::OpenPr, operation) => operation.basis == Basis::Described,
             Kind::Operate(Op::Install, operation) => operation.names.is_empty() && operation.registry.is_none(),
             Kind::Unknown(Unknown::Program(_) | Unknown::Dynamic) => true,
             Kind::Git { change, .. } => matches!(
@@ -148,6 +160,7 @@ fn is_everyday(effect: &Effect, analysis: &Analysis, project: &Path) -> bool {
                     | GitChange::Commit { .. }
                     | GitChange::CreateBranch(_)
                     | GitChange::Merge { .. }
+                    | GitChange::Stash(Stash::Push { .. } | Stash::Pop | Stash::Apply)
             ),
             _ => false,
         }

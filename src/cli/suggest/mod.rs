@@ -3,6 +3,7 @@
 mod allow;
 mod candidates;
 mod environment;
+mod habits;
 mod history;
 mod idle;
 mod paths;

@@ -11,8 +11,10 @@ use super::trial::Trial;
 const SOURCE_EXTENSIONS: &str = "astro c cc cjs clj cpp cs css cts dart erl ex exs feature go gql graphql h hpp hs html \
     java jl js jsx kt less lua m md mdx mjs ml mts php proto py pyi r rb rs rst sass scala scss svelte swift tex ts tsx \
     txt vue zig";
-/// Folders of other people's published code and guides, which package managers and agents keep under hidden ones.
-const LIBRARIES: [&str; 6] = ["node_modules", "site-packages", "registry", "toolchains", "plugins", "skills"];
+/// Folders of published code, guides and notes, which package managers and agents keep under hidden ones.
+const LIBRARIES: [&str; 7] =
+    ["node_modules", "site-packages", "registry", "toolchains", "plugins", "skills", "memories"];
+const PLANS: [&str; 7] = [".planning", ".plans", ".specs", ".specify", ".kiro", ".notes", ".changeset"];
 /// `~/code/acme/api`: deep enough to be one piece of work rather than all of the user's files.
 const NEIGHBOUR_DEPTH: usize = 3;
 const TEMPORARY_FOLDERS: [&str; 2] = ["/tmp", "/private/tmp"];
@@ -28,7 +30,11 @@ pub fn rule_for(kind: &Kind, trial: &Trial) -> Option<String> {
 /// One kind of source file in one of the project's folders.
 fn edit_rule(path: &Path, trial: &Trial) -> Option<String> {
     let holds_home = trial.environment().home().starts_with(trial.project());
-    let file = path.strip_prefix(trial.project()).ok().filter(|file| is_visible(file) && !holds_home)?;
+    let file = path.strip_prefix(trial.project()).ok().filter(|_| !holds_home)?;
+    // Planning tools keep their prose in hidden folders, where others keep agents' instructions.
+    let top = file.iter().next()?.to_str()?;
+    let is_plan = PLANS.contains(&top) && file.extension()? == "md";
+    (is_plan || is_visible(file)).then_some(())?;
     let extension = match file.extension()?.to_str()? {
         // Work on one soon reaches the other.
         "ts" | "tsx" => "ts*",
@@ -38,6 +44,12 @@ fn edit_rule(path: &Path, trial: &Trial) -> Option<String> {
         Some(folder) => format!("Edit(/{}/**/*.{extension})", plain(folder.as_ref())?),
         None => format!("Edit(/*.{extension})"),
     })
+}
+
+/// For a rule about one kind of file in one folder, the rule for that kind anywhere in the project.
+pub fn project_wide(rule: &str) -> Option<String> {
+    let (_, kind) = rule.strip_prefix("Edit(/")?.rsplit_once("*.")?;
+    Some(format!("Edit(/**/*.{kind}"))
 }
 
 /// Another repository, a library, a neighbouring folder or one folder of scratch files.
