@@ -59,6 +59,20 @@ fn the_modes_that_prompt_let_only_their_own_kind_of_call_through() {
 }
 
 #[test]
+fn an_agents_plans_memory_and_scratch_folder_need_no_prompt() {
+    let mut bench = Bench::new();
+    let own = [
+        "Write:~/.claude/plans/a.md",
+        "Write:~/.claude/projects/p/memory/a.md",
+        "Write:/tmp/claude-1/p/test/scratchpad/a.py",
+    ];
+    bench.in_mode(Mode::Default).expect(&own, crate::is_allowed);
+    let others =
+        ["Write:~/.claude/CLAUDE.md", "Write:~/.claude/commands/a.md", "Write:/tmp/claude-1/p/other/scratchpad/a.py"];
+    bench.expect(&others, |verdict| verdict.decision == Ask);
+}
+
+#[test]
 fn under_a_host() {
     let mut bench = Bench::new();
     for (at_start, now, decisions) in [

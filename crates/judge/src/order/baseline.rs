@@ -124,12 +124,30 @@ fn changes_the_project(scene: &Scene) -> bool {
         || path_uses(scene).any(|used| used.access == Access::Edit && is_work(used.resolved))
 }
 
+/// Claude Code reads and writes its plans, its memory and the session's scratch folder in every mode, unprompted.
+fn is_agents_own(scene: &Scene) -> bool {
+    let case = scene.case;
+    let (Kind::Read(target) | Kind::List(target) | Kind::Write { target, .. }) = &scene.effect.kind else {
+        return false;
+    };
+    // The rest of that folder is protected.
+    let is_note = |path: &Path| path.starts_with(&case.own_files.claude_dir) && path.extension() == Some("md".as_ref());
+    let is_scratch = |path: &Path| {
+        let below = case.temporary_folder(path).and_then(|folder| path.strip_prefix(folder).ok());
+        matches!(below.map(Vec::from_iter).as_deref(), Some([user, _, session, _, ..])
+            if user.as_encoded_bytes().starts_with(b"claude") && **session == *case.context.session)
+    };
+    scene.effect.command.is_none() && target.path().is_some_and(|path| is_note(path) || is_scratch(path))
+}
+
 fn cover<'a>(scene: &Scene<'a>) -> Option<Cover<'a>> {
     let (case, mode) = (scene.case, scene.case.posture.mode);
     if command_of(case.call).is_some_and(|command| command.len() > MAX_LITERAL_COMMAND) {
         return None;
     }
-    // The agent's plans and memory are its own to read and write, where they are not protected.
+    if is_agents_own(scene) {
+        return Some(Cover::Mode);
+    }
     let in_workspace = |is_open: bool| {
         let mut uses = path_uses(scene).peekable();
         uses.peek().is_some()
