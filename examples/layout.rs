@@ -9,7 +9,7 @@
 //! It needs Linux, Valgrind and `nm`. The traffic is in the format of `throughput.rs`, and no call is run. A script that
 //! has gone stale only leaves new functions where the linker puts them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
@@ -18,16 +18,20 @@ use std::process::{Command, Stdio};
 use anyhow::{Context as _, ensure};
 use serde_json::{Value, json};
 
-/// Of shell calls, and again of the other tools' calls.
-const SAMPLED_CALLS: usize = 60;
-const CALLS_PER_RESULT: usize = 6;
-const CALLS_PER_PROMPT: usize = 20;
-/// The least share of hooks, in percent, that run a function of each group.
-const GROUPS: [usize; 7] = [0, 2, 5, 10, 20, 35, 60];
+/// Shell calls are by far the most varied.
+const SHELL_CALLS: usize = 200;
+const OTHER_CALLS: usize = 40;
+const CALLS_PER_RESULT: usize = 10;
+const CALLS_PER_PROMPT: usize = 40;
 /// The C library runs these to find the kernel's clock, which Valgrind hides from it.
 const HIDDEN_FUNCTIONS: [&str; 4] = ["_dl_new_object", "_dl_setup_hash", "_dl_lookup_symbol_x", "__strcmp_avx2"];
+const CONSTANTS: &str =
+    "*(.rodata..Lanon.*) *(.rodata.*autogate_effects8programs5INDEX .rodata.*itoa* .rodata.cst* .rodata.str1.*)";
 const SETTINGS: &str =
     r#"{"permissions": {"allow": ["Bash(make lint)"], "deny": ["Read(./private/**)"]}, "hooks": {}}"#;
+
+/// For each sampled hook, whether it runs a section.
+type Hooks = Vec<bool>;
 
 fn main() -> anyhow::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -43,30 +47,48 @@ fn main() -> anyhow::Result<()> {
 
     let traffic = fs::read_to_string(traffic)?.replace("/home/dev", &home.to_string_lossy());
     let (hooks, members) = (sample(&traffic)?, library_members()?);
-    let mut runs = BTreeMap::<String, usize>::new();
+    let mut runs = BTreeMap::<String, Hooks>::new();
     for (number, hook) in hooks.iter().enumerate() {
-        let mut functions = functions_run(&binary, home, hook, number % 2 == 0)?;
+        let mut functions = functions_run(&binary, home, hook, number % 8 != 0)?;
         functions.extend(HIDDEN_FUNCTIONS.map(String::from));
-        let sections: BTreeSet<String> = functions.iter().flat_map(|name| sections_of(name, &members)).collect();
-        sections.into_iter().for_each(|section| *runs.entry(section).or_default() += 1);
+        for section in functions.iter().flat_map(|name| sections_of(name, &members)) {
+            runs.entry(section).or_insert_with(|| vec![false; hooks.len()])[number] = true;
+        }
     }
     ensure!(runs.keys().any(|section| section.contains("autogate")), "the binary has no symbols");
 
-    println!("/* Written by examples/layout.rs. */\nSECTIONS {{\n.text.hook : {{");
-    println!("*crt1.o(.text) *crtbegin*.o(.text)");
-    // A section goes to the first pattern that fits it, so the busiest come first.
-    for group in GROUPS.into_iter().rev() {
-        let is_in_group =
-            |count: usize| GROUPS.iter().rfind(|&&least| count * 100 >= least * hooks.len()) == Some(&group);
-        let sections = runs.iter().filter(|(_, count)| is_in_group(**count)).map(|(section, _)| section.as_str());
-        let (members, functions): (Vec<_>, Vec<_>) = sections.partition(|section| section.ends_with(".o"));
+    println!("/* Written by examples/layout.rs. */");
+    println!("SECTIONS {{ .text.unwinding : {{ *(.text.split.*) }} }} INSERT AFTER .text;");
+    println!("SECTIONS {{\n.text.hook : {{");
+    println!("*crt1.o(.text) *crtbegin*.o(.text) *(.iplt)");
+    let (common, rare) =
+        runs.into_iter().partition(|(_, hooks)| hooks.iter().filter(|&&ran| ran).count() * 3 > hooks.len());
+    for sections in in_order(common).into_iter().chain(in_order(rare)) {
+        let (members, functions): (Vec<_>, Vec<_>) = sections.into_iter().partition(|it| it.ends_with(".o"));
         if !functions.is_empty() {
             println!("*(\n{}\n)", functions.join("\n"));
         }
-        members.iter().for_each(|member| println!("{member}(.text .text.*)"));
+        members.iter().for_each(|member| println!("{member}(.text .text.* .rodata)"));
     }
-    println!("}}\n}} INSERT BEFORE .text;");
+    // The mathematical functions choose their variants as the process starts.
+    println!("*libm*.a:s_*(.text) *libm*.a:e_*(.text)");
+    // Constants have no lasting names, but apart from the tables of unused functions they take fewer pages.
+    println!("}}\n.rodata.constants : {{ {CONSTANTS} }}\n}} INSERT BEFORE .text;");
     Ok(())
+}
+
+/// The sections that the same hooks run, starting with those that all do. Each group follows the one most like it,
+/// since the kernel maps the sixteen pages around each one that is touched.
+fn in_order(runs: BTreeMap<String, Hooks>) -> Vec<Vec<String>> {
+    let mut groups = BTreeMap::<Hooks, Vec<String>>::new();
+    runs.into_iter().for_each(|(section, hooks)| groups.entry(hooks).or_default().push(section));
+    let (mut order, mut next) = (Vec::new(), groups.pop_last());
+    while let Some((hooks, sections)) = next {
+        order.push(sections);
+        let distance = |other: &&Hooks| hooks.iter().zip(*other).filter(|(one, other)| one != other).count();
+        next = groups.keys().min_by_key(distance).cloned().and_then(|nearest| groups.remove_entry(&nearest));
+    }
+    order
 }
 
 fn output(command: &mut Command) -> anyhow::Result<String> {
@@ -83,9 +105,10 @@ fn sample(traffic: &str) -> anyhow::Result<Vec<Value>> {
         let step = (events().filter(|event| is_wanted(event)).count() / count).max(1);
         events().filter(|event| is_wanted(event)).step_by(step).take(count).collect()
     };
-    let shell = spread(&|event| event["tool"] == "Bash", SAMPLED_CALLS);
-    let others = spread(&|event| event["tool"].as_str().is_some_and(|tool| tool != "Bash"), SAMPLED_CALLS);
-    let mut prompts = spread(&|event| event["user"].is_string(), 2 * SAMPLED_CALLS / CALLS_PER_PROMPT).into_iter();
+    let shell = spread(&|event| event["tool"] == "Bash", SHELL_CALLS);
+    let others = spread(&|event| event["tool"].as_str().is_some_and(|tool| tool != "Bash"), OTHER_CALLS);
+    let mut prompts =
+        spread(&|event| event["user"].is_string(), (SHELL_CALLS + OTHER_CALLS) / CALLS_PER_PROMPT).into_iter();
     let mut hooks = Vec::new();
     for (number, call) in others.into_iter().chain(shell).enumerate() {
         if let Some(prompt) = (number % CALLS_PER_PROMPT == 0).then(|| prompts.next()).flatten() {
@@ -129,8 +152,10 @@ fn library_members() -> anyhow::Result<BTreeMap<String, Vec<String>>> {
         for line in output(Command::new("nm").args(["-A", "--defined-only", path.trim()]))?.lines() {
             if let [_, member, _, "T" | "t" | "W" | "i", name] = line.split([':', ' ']).collect::<Vec<_>>()[..] {
                 // Valgrind hides the newest vector instructions, for which the library has other members.
-                let newer = member.split_once("-avx").map(|(function, _)| format!("{function}-evex*.o"));
-                let variants = newer.into_iter().chain([member.into()]).map(|member| format!("*{library}:{member}"));
+                let newer = ["evex", "avx512"]
+                    .iter()
+                    .filter_map(|kind| Some(format!("{}-{kind}*.o", member.split_once('-')?.0)));
+                let variants = newer.chain([member.into()]).map(|member| format!("*{library}:{member}"));
                 members.entry(name.into()).or_default().extend(variants);
             }
         }
@@ -149,7 +174,8 @@ fn sections_of(symbol: &str, members: &BTreeMap<String, Vec<String>>) -> Vec<Str
         _ if symbol.contains([' ', '(']) || symbol.starts_with("0x") => return Vec::new(),
         _ => symbol.into(),
     };
-    vec![format!(".text.*{name}")]
+    // A function's jump tables are in `.rodata` sections of its name. A C function's name may end another's.
+    vec![format!("{}{name}", if symbol.starts_with("_R") || symbol.starts_with("_ZN") { ".[tr]*" } else { ".text.*" })]
 }
 
 /// In Rust's v0 mangling, `Cs…_` is a crate's hash, and `B…_` an offset that moves with the hashes' lengths.

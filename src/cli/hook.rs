@@ -1,7 +1,7 @@
 //! `hook`: one event in, the host's reply out. It runs before every tool call, and no failure of its own allows one.
 
 use std::io::{self, Read, Write};
-use std::process::{self, ExitCode};
+use std::process;
 use std::time::Duration;
 
 use autogate::failure::{self, catching};
@@ -45,12 +45,12 @@ struct Replier {
     attended: bool,
 }
 
-pub fn run(args: &Args, environment: Environment) -> ExitCode {
+pub fn run(args: &Args, environment: Environment) -> ! {
     let host = match autogate_hosts::named(&args.host) {
         Ok(host) => host,
         Err(message) => {
             super::warn(&message);
-            return ExitCode::from(BLOCK);
+            process::exit(BLOCK.into());
         }
     };
     let hook = args.event.as_deref().unwrap_or(host.call_hooks()[0]).to_owned();

@@ -9,7 +9,7 @@ mod eval;
 mod export;
 mod front;
 mod generate;
-mod hook;
+pub mod hook;
 mod install;
 mod journal;
 mod lists;
@@ -124,7 +124,7 @@ fn run_command_line(environment: Environment) -> ExitCode {
 fn run(command: Command, environment: Environment) -> anyhow::Result<ExitCode> {
     let out = &mut io::stdout();
     match command {
-        Command::Hook(args) => return Ok(hook::run(&args, environment)),
+        Command::Hook(args) => hook::run(&args, environment),
         Command::Check(args) => return check::run(args, environment, out),
         Command::Doctor(args) => return doctor::run(&args, &environment, out),
         Command::Sandbox(args) => sandbox::run(args, &environment),

@@ -197,7 +197,12 @@ fn a_hook_that_starts_in_a_deleted_folder_still_answers() {
 fn a_session_in_an_earlier_layout_keeps_its_boundary_and_its_grant() {
     let commands = ["ls", "npx prisma migrate dev", HAZARD, HAZARD];
     // In each, the user said "Don't run the migrations." and then "Force-push my rebase to main."
-    for stored in [&include_bytes!("first-layout.session")[..], include_bytes!("second-layout.session")] {
+    let layouts = [
+        &include_bytes!("first-layout.session")[..],
+        include_bytes!("second-layout.session"),
+        include_bytes!("third-layout.session"),
+    ];
+    for stored in layouts {
         let home = Home::new();
         let file = home.path(".local/state/autogate/sessions/ec8f544cf2990ea9b802fb91267c9ad3");
         autogate_store::write_atomically(&file, stored).unwrap();

@@ -1,7 +1,7 @@
 //! Replies in the shape that most hosts took from Claude Code.
 
 use autogate_protocol::{Decision, Verdict};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::{printable, stop_message};
@@ -15,18 +15,29 @@ pub(crate) fn without_asking(verdict: &Verdict) -> Verdict {
     Verdict { decision, ..verdict.clone() }
 }
 
+/// A structure, since every hook writes two of these and a JSON map is slow to build.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct BeforeCall<'a> {
+    hook_event_name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision_reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    updated_input: Option<&'a Map<String, Value>>,
+}
+
 pub(crate) fn before_call(verdict: &Verdict) -> Option<String> {
-    let mut output = json!({ "hookEventName": CALL_HOOK });
-    if verdict.decision != Decision::Defer {
-        output["permissionDecision"] = verdict.decision.name().into();
-        output["permissionDecisionReason"] = stop_message(verdict).into();
-    }
-    match &verdict.rewritten {
-        Some(input) => output["updatedInput"] = json!(input),
-        None if verdict.decision == Decision::Defer => return None,
-        None => {}
-    }
-    Some(json!({ "hookSpecificOutput": output }).to_string())
+    let decides = verdict.decision != Decision::Defer;
+    let output = BeforeCall {
+        hook_event_name: CALL_HOOK,
+        permission_decision: decides.then(|| verdict.decision.name()),
+        permission_decision_reason: decides.then(|| stop_message(verdict)),
+        updated_input: verdict.rewritten.as_deref(),
+    };
+    let output = serde_json::to_string(&output).expect("its keys are strings");
+    (decides || verdict.rewritten.is_some()).then(|| format!(r#"{{"hookSpecificOutput":{output}}}"#))
 }
 
 /// Answers the host's own prompt in the human's place. Saying nothing leaves the prompt up.

@@ -5,7 +5,6 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use autogate_protocol::{Call, Event, Outcome};
-use memchr::memmem;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use walkdir::WalkDir;
@@ -125,7 +124,7 @@ impl Folded {
     }
 
     pub fn has_any(&self, marks: &[&str]) -> bool {
-        marks.iter().any(|mark| memmem::find(self.0.as_bytes(), mark.to_ascii_lowercase().as_bytes()).is_some())
+        marks.iter().any(|mark| self.0.contains(&mark.to_ascii_lowercase()))
     }
 }
 

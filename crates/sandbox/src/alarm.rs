@@ -1,7 +1,7 @@
 //! A deadline for this process itself: when it passes, the process prints its last words and exits.
 //!
 //! A thread that slept until then would take a tenth of a hook's whole time to start and stop. This has nothing to do
-//! with confinement: it is in this crate because no other may hold unsafe code.
+//! with confinement: it is in this crate because no other library may hold unsafe code.
 
 #![expect(unsafe_code, reason = "signals and timers have no safe interface")]
 

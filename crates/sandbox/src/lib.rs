@@ -19,6 +19,8 @@ mod proxy;
 mod scratch;
 pub mod seatbelt;
 mod shell;
+#[cfg(target_os = "linux")]
+pub mod start;
 mod variables;
 mod workspace;
 
