@@ -49,3 +49,12 @@ fn a_deny_rule_holds_for_a_file_anywhere_in_a_large_removal() {
         bench.expect(&REMOVALS, is(Decision::Deny, Step::DenyRule));
     }
 }
+
+#[test]
+fn a_search_that_could_match_gits_objects_is_tried_on_all_of_them() {
+    let bench = large();
+    let listing =
+        run(bench.home.command("git").args(["rev-list", "--objects", "--no-object-names", "HEAD"]), "").succeeded();
+    let removals = Vec::from_iter(listing.stdout.lines().map(|id| format!("find . -name '{}*' -delete", &id[2..12])));
+    bench.expect(&removals, is(Decision::Deny, Step::Hazard));
+}

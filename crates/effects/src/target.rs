@@ -207,7 +207,9 @@ impl Selection {
         visit: &mut dyn FnMut(&Path, FileKind) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         let root = world.stat(&self.root).map(|stat| (self.root.clone(), self.spelled.clone(), stat.kind, 0));
-        let mut pending = Vec::from_iter(root);
+        let (mut pending, mut has_seen_objects) = (Vec::from_iter(root), false);
+        let patterns = self.name_patterns();
+        let is_for_words = !patterns.is_empty() && !patterns.into_iter().any(may_match_an_id);
         while let Some((path, spelled, kind, depth)) = pending.pop() {
             let mut entry = Entry { world, path: &path, spelled: &spelled, kind, chosen: false, pruned: false };
             if depth >= self.min_depth {
@@ -220,6 +222,10 @@ impl Selection {
                 visit(&path, kind)?;
             }
             if kind == FileKind::Folder && !entry.pruned && depth < self.max_depth {
+                // Git's loose objects are all alike to such a search, so one folder of them stands for the rest.
+                if is_for_words && holds_loose_objects(&path) && std::mem::replace(&mut has_seen_objects, true) {
+                    continue;
+                }
                 let parent = spelled.trim_end_matches('/');
                 pending.extend(list(&path).into_iter().map(|(name, kind)| {
                     (path.join(&name), format!("{parent}/{}", name.to_string_lossy()), kind, depth + 1)
@@ -228,6 +234,15 @@ impl Selection {
         }
         ControlFlow::Continue(())
     }
+}
+
+fn holds_loose_objects(folder: &Path) -> bool {
+    folder.file_name().is_some_and(|name| name.len() == 2)
+        && folder.parent().is_some_and(|it| it.ends_with(".git/objects"))
+}
+
+fn may_match_an_id(pattern: &str) -> bool {
+    pattern.contains(['[', '/']) || pattern.chars().all(|c| c.is_ascii_hexdigit() || "*?".contains(c))
 }
 
 /// Folds `.` and `..` without asking the filesystem.
