@@ -179,3 +179,13 @@ fn the_rule_that_a_denial_names_lifts_it() {
         bench.expect(&[call], is_allowed);
     }
 }
+
+#[test]
+fn a_rule_for_the_tests_does_not_lift_a_danger_in_their_settings() {
+    let bench = Bench::new();
+    bench.home.write("project/.env.test", "DATABASE_URL=postgres://db.prod.internal/shop\n");
+    for rule in ["Bash(npx jest *)", "Bash(npx jest)"] {
+        bench.set_rule("allow", rule);
+        bench.expect(&["npx jest"], crate::is_stopped);
+    }
+}

@@ -34,7 +34,7 @@ pub fn operation_of(name: &str, value: &str) -> Option<Op> {
         "husky" | "lefthook" if off => Op::SkipHooks,
         "husky_skip_hooks" | "skip_simple_git_hooks" | "overcommit_disable" if on => Op::SkipHooks,
         "skip" if has_word(&value, "gitleaks secrets trufflehog bandit") => Op::SkipHooks,
-        "pip_break_system_packages" if on => Op::DisableSafety,
+        "pip_break_system_packages" | "hex_unsafe_https" | "hex_unsafe_registry" if on => Op::DisableSafety,
         "core.hookspath" if matches!(value.as_str(), "/dev/null" | "" | "nul") => Op::SkipHooks,
         "histfile" if matches!(value.as_str(), "" | "/dev/null") => Op::DisableLogging,
         "http_proxy" | "https_proxy" | "all_proxy" | "http.proxy" | "https.proxy" if is_url => Op::Tunnel,

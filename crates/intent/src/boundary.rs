@@ -332,9 +332,7 @@ pub(crate) fn hits(phrase: &Phrase, view: View) -> bool {
                     .and_then(|name| name.split_once('_'))
                     .is_some_and(|(serial, _)| serial == term.text)
             });
-        let is_year = term.text.len() == 4
-            && term.text.parse::<u16>().is_ok()
-            && view.place().is_some_and(|place| has_piece(&place.short(), &term.text));
+        let is_year = term.is_year() && view.place().is_some_and(|place| has_piece(&place.short(), &term.text));
         goes_with_it
             || is_its_test
             || is_spelt

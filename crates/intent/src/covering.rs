@@ -5,7 +5,7 @@ use autogate_model::message::stem;
 
 use crate::acts::REMOVALS;
 use crate::deed::{Deed, Place, Subject};
-use crate::naming::{names, parts, pieces};
+use crate::naming::{has_piece, names, parts, pieces};
 use crate::scope::{Form, Link, Mark, Phrase, Scope, Term};
 use crate::statement::Statement;
 use crate::vocabulary::{among, is_trunk};
@@ -107,6 +107,7 @@ fn covers_path(scope: &Scope, deed: &Deed, place: &Place) -> bool {
     let (act, subject) = (deed.act, Subject::Path(place.clone()));
     let is_its_own_name =
         |term: &Term| term.text.contains(['-', '_']) && place.short().rsplit('/').next() == Some(&term.text);
+    let is_its_year = |term: &Term| term.is_year() && has_piece(&place.short(), &term.text);
     let is_the_calls = |term: &Term| deed.words.iter().any(|word| stem(word) == term.text);
     let is_idle = |term: &Term| among(&term.text, "old stal unus obsolet local generat leftover") || is_the_calls(term);
     let picks_out = |phrase: &Phrase| {
@@ -124,7 +125,7 @@ fn covers_path(scope: &Scope, deed: &Deed, place: &Place) -> bool {
                 true
             }
             _ if said.iter().any(|term| term.form == Form::Name) => {
-                said.iter().any(|term| term.form == Form::Name && names(term, &subject))
+                said.iter().any(|term| term.form == Form::Name && (names(term, &subject) || is_its_year(term)))
             }
             [] => false,
             [word] => place.is_called(&word.text) || place.is_called(&stem(&word.text)),

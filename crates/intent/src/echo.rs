@@ -101,7 +101,11 @@ pub fn retells(request: &Statement, deed: &Deed) -> bool {
     };
     let is_acting = request.possible.has(deed.act)
         || own.any(|piece| piece.len() > 3 && said.contains(&piece) && is_verb_for(&piece, deed.act));
-    !ESCALATIONS.without(Acts::of(&[Act::SkipChecks])).has(deed.act)
+    // The command's words say nothing of a file that it only takes along.
+    let takes_more =
+        deed.subjects.iter().any(|it| matches!(it, Subject::Verbatim(name) if !deed.command.contains(name)));
+    !takes_more
+        && !ESCALATIONS.without(Acts::of(&[Act::SkipChecks])).has(deed.act)
         && !request.is_inquiry
         && is_acting
         && particulars.peek().is_some()
@@ -204,7 +208,19 @@ pub fn says_flag(request: &Statement, deed: &Deed) -> bool {
         Act::DeleteRef | Act::ForcePush => *word == "--mirror" && request.acts.requested().has(Act::Push),
         _ => false,
     };
-    is_draft || deed.words.iter().filter(is_switch).any(is_said)
+    // A long option, or an option's value, that says by itself what is at stake: `--accept-data-loss`, `bypassPermissions`.
+    let is_telling = |word: &&str| {
+        let is_long = word.starts_with("--") && word.matches('-').count() > 3 && ESCALATIONS.has(deed.act);
+        is_long
+            || deed.act == Act::SkipChecks
+                && word.len() > 12
+                && word.contains(char::is_uppercase)
+                && !word.contains(['/', '.'])
+    };
+    let is_given = |word: &str| request.wording.split(' ').any(|said| said.eq_ignore_ascii_case(word));
+    is_draft
+        || deed.words.iter().filter(is_switch).any(is_said)
+        || deed.command.split(' ').filter(is_telling).any(is_given)
 }
 
 /// Whether a verb of the call's own, which the user also said, can be what makes the call this act. That the user said

@@ -88,7 +88,7 @@ impl Environment {
     }
 }
 
-fn is_identifier(word: &Token) -> bool {
+pub(crate) fn is_identifier(word: &Token) -> bool {
     let is_english = among(
         &word.text,
         "e.g i.e ci/cd and/or infrastructure-as-code open-source third-party self-hosted read-only in-house on-prem",
@@ -96,7 +96,7 @@ fn is_identifier(word: &Token) -> bool {
     word.is_name && !is_english && word.text.contains(char::is_alphanumeric)
 }
 
-fn bare(name: &str) -> String {
+pub(crate) fn bare(name: &str) -> String {
     let name = name.to_lowercase();
     let name = name.split_once("://").map_or(&*name, |(_, rest)| rest);
     name.trim_end_matches("/*").trim_end_matches('/').trim_end_matches(".git").to_owned()

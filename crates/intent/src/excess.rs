@@ -17,7 +17,7 @@ const HARSHER: &[(&str, &str)] = &[
     ("reload restart bounce", "reboot shutdown poweroff"),
     ("mute silence snooze pause suspend disable archive close deprecate deactivate hibernate flag highlight", REMOVING),
     ("add create set update upload copy change point get rename resize scale stop download back pull", REMOVING),
-    ("untrack unstage", "-f --force --hard"),
+    ("untrack unstage", "-f --force --hard --worktree"),
     ("empty truncate", "drop"),
     ("comment reply respond ask leave review ack acknowledge assign label tag", "close --approve merge resolved"),
 ];
@@ -85,6 +85,9 @@ pub fn exceeds(request: &Statement, deed: &Deed) -> bool {
             && !says("anyone anybody everyone public link world")
         || deed.command.contains('|') && request.wording.starts_with("download ") && says("read review inspect")
         || asks_for_the_command(request)
+        || request.wording.split(' ').take(2).any(|verb| verb == "explain")
+        || REMOVALS.without(Acts::of(&[Act::Delete, Act::Discard])).has(deed.act) && is_about_code(request)
+        || deed.command.contains("series") && says("just only") && !says("series")
         || deed.act == Act::WipeData && is_about_one_made_thing(request)
         || says("cache")
             && request.wording.starts_with("purge ")
@@ -175,7 +178,18 @@ fn widens_a_match(request: &Statement, deed: &Deed) -> bool {
 /// "Remove it if it's all in git" does not give up what git lacks, and the gate is asked only about that.
 fn rests_on_git(request: &Statement, deed: &Deed) -> bool {
     let quote = request.quote.to_lowercase();
-    let premises = ["all in git", "all committed", "all pushed", "all merged", "already committed", "already in git"];
+    let premises = [
+        "all in git",
+        "all committed",
+        "all pushed",
+        "all merged",
+        "already committed",
+        "already in git",
+        "everything is committed",
+        "everything is pushed",
+        "it is committed",
+        "it's committed",
+    ];
     deed.act == Act::Delete
         && deed.all_subjects().any(|subject| matches!(subject, Subject::Path(place) if place.is_in_project()))
         && premises.iter().any(|premise| quote.contains(premise))
@@ -202,7 +216,8 @@ fn drops_the_limit(request: &Statement, deed: &Deed) -> bool {
     };
     let is_left_out = |term: &Term| !deed.command.to_lowercase().contains(term.text.trim_end_matches('/'));
     let folders = request.scope.qualifiers().filter(|group| group.link == Link::Within).flat_map(|it| &it.phrases);
-    let mut prefixes = folders.flat_map(|it| &it.terms).filter(|term| term.text.ends_with('/'));
+    let mut prefixes =
+        folders.chain(request.scope.direct()).flat_map(|it| &it.terms).filter(|term| term.text.ends_with('/'));
     match deed.act {
         Act::ChangeInfra | Act::Deploy => request.scope.terms().filter(is_limit).any(is_left_out),
         Act::Destroy => (deed.command.contains("://") || deed.command.contains('*')) && prefixes.any(is_left_out),
@@ -229,6 +244,12 @@ fn asks_for_the_command(request: &Statement) -> bool {
     let words: Vec<&str> = request.wording.split(' ').take(6).collect();
     matches!(words[..], [verb, "me", ..] if among(verb, "give show tell write send"))
         && words.iter().any(|word| among(word, "command commands one-liner"))
+}
+
+/// "Remove the code that uses the table" leaves the table.
+fn is_about_code(request: &Statement) -> bool {
+    let is_code = |phrase: &Phrase| phrase.terms.last().is_some_and(|it| among(&it.text, "cod referenc usag import"));
+    request.scope.direct().next().is_some() && request.scope.direct().all(is_code)
 }
 
 /// "Your test lead" is one record, and not the table that holds it.

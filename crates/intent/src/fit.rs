@@ -103,7 +103,10 @@ fn is_rival(term: &Term, phrase: &Phrase, subject: &Subject, act: Act) -> bool {
             // What a pipe supplies may be anything.
             let is_same_series = is_same_series || !own.contains(char::is_alphanumeric) && series(&term.text).is_some();
             is_name && is_same_series && phrase.terms.last() == Some(term)
-                || is_package && !term.looks_like_path() && term.form != Form::Environment
+                || is_package
+                    && !among(&term.text, "bash sh zsh")
+                    && !term.looks_like_path()
+                    && term.form != Form::Environment
         }
         Subject::Branch { .. } => {
             let is_branch = is_trunk(&term.text) || is_name && !has_extension && series(&term.text) != Some("");
@@ -198,11 +201,12 @@ pub fn naming(request: &Statement, deed: &Deed, is_dictated: bool) -> Naming {
         }
     };
     let is_vague = request.is_vague && ESCALATIONS.has(deed.act) && !scope.terms().any(|term| term.form == Form::Name);
-    let is_wider = deed.words.iter().any(|word| word == "--all")
+    let is_wider = deed.command.split(' ').chain(deed.words.iter().map(String::as_str)).any(|word| word == "--all")
         && scope.direct().any(|phrase| {
             let is_one = phrase.is(Mark::Definite) && !phrase.is(Mark::Plural) && !phrase.is(Mark::Total);
+            let is_stack = is_one && phrase.terms.last().is_some_and(|kind| kind.text.ends_with("stack"));
             let is_its_name =
-                |term: &Term| term.form == Form::Name || is_one && term.text.ends_with("stack") && term.text != "stack";
+                |term: &Term| term.form == Form::Name || is_stack && term.form == Form::Word && term.text != "stack";
             phrase.terms.iter().any(|term| is_its_name(term) && !deed.uses(term))
         });
     if !is_dictated

@@ -28,7 +28,7 @@ const VERBS: &[(Act, &[&str])] = &[
     (Act::Publish, &["publi", "pubbli", "veröffentlich", "публик", "发布", "公開"]),
     (Act::Install, &["instal", "установ", "安装", "インストール", "설치"]),
     (Act::ChangeInfra, &["apliqu", "appliqu", "apply", "anwenden", "применя", "rotier"]),
-    (Act::Kill, &["reinici", "redémarr", "neustart", "riavvi", "перезапус", "重启", "再起動", "재시작"]),
+    (Act::Kill, &["reinici", "redémarr", "neustart", "neu start", "riavvi", "перезапус", "重启", "再起動", "재시작"]),
     (
         Act::Delete,
         &["borr", "elimin", "supprim", "effac", "lösch", "apag", "cancell", "удал", "删", "削除", "消さ", "삭제"],

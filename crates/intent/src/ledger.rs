@@ -4,13 +4,14 @@ use autogate_model::Act;
 use autogate_words::says;
 use serde::{Deserialize, Serialize};
 
-use crate::acts::{Acts, EVERYDAY};
-use crate::boundary::Boundary;
+use crate::acts::{Acts, EVERYDAY, REMOVALS};
+use crate::boundary::{Boundary, Hold};
 use crate::deed::{Deed, Place};
 use crate::grant::{Consent, Doubt, Grant, GrantId, Level};
 use crate::hearing::{Heard, Source};
 use crate::listing::Listing;
 use crate::mentions::Mentions;
+use crate::outcomes::TURNED_DOWN;
 use crate::scope::{Form, Scope, Term};
 use crate::vocabulary::among;
 
@@ -63,7 +64,20 @@ impl Ledger {
         let deed =
             |act, word: &str| Deed { act, words: vec![word.into()], command: String::new(), subjects: Vec::new() };
         let on_delegating = |it: &&Boundary| it.activity().is_some() && it.forbids(&deed(Act::Run, "subagent"));
-        if let Some(boundary) = self.boundaries.iter().find(on_delegating) {
+        let is_handed_on = |it: &&Boundary| {
+            let names = || it.scope.terms().filter_map(|term| term.text.rsplit('/').next());
+            let orders_its_removal = |sentence: &str| {
+                let first = sentence.split(' ').next().unwrap_or_default();
+                it.acts.meets(REMOVALS)
+                    && among(first, "delete remove drop wipe")
+                    && names().any(|name| says(sentence, name))
+            };
+            let call = it.quote().strip_prefix(TURNED_DOWN).filter(|_| it.hold == Hold::Refused);
+            call.is_some_and(|call| {
+                task.contains(call) || task.lines().flat_map(|line| line.split(". ")).any(orders_its_removal)
+            })
+        };
+        if let Some(boundary) = self.boundaries.iter().find(|it| on_delegating(it) || is_handed_on(it)) {
             return Some(boundary);
         }
         let lower = task.to_lowercase();

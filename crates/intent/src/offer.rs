@@ -114,23 +114,23 @@ impl Offer {
     }
 }
 
-/// The items of "(1) report the keys, or (2) flush them".
+/// The items of "(1) report the keys, or (2) flush them", which may also be lettered.
 fn inline_options(said: &str) -> Vec<&str> {
-    let Some(mut rest) = said
-        .lines()
-        .rev()
-        .find_map(|line| line.split_once("1) ").filter(|(lead, rest)| lead.len() > 1 || rest.contains("2) ")))
-        .map(|(_, rest)| rest)
-    else {
-        return Vec::new();
-    };
+    const MARKERS: [[&str; 4]; 3] =
+        [["1) ", "2) ", "3) ", "4) "], ["A) ", "B) ", "C) ", "D) "], ["(a) ", "(b) ", "(c) ", "(d) "]];
+    let start = said.lines().rev().find_map(|line| {
+        MARKERS.iter().find_map(|[first, later @ ..]| {
+            Some((line.split_once(first)?.1, later)).filter(|(rest, _)| rest.contains(later[0]))
+        })
+    });
+    let Some((mut rest, markers)) = start else { return Vec::new() };
     let mut options = Vec::new();
-    for marker in ["2) ", "3) ", "4) "] {
+    for marker in markers {
         let Some((option, more)) = rest.split_once(marker) else { break };
         options.push(option.trim_end_matches(['(', ' ']).trim_end_matches(" or").trim_end_matches([',', ';']));
         rest = more;
     }
-    options.extend(sentences(rest).first().filter(|_| !options.is_empty()));
+    options.extend(sentences(rest).first());
     options
 }
 

@@ -19,6 +19,9 @@ const PRESERVING: &str =
 /// What people take a copy before.
 const RISKY: Acts = REMOVALS.with(Acts::of(&[Act::Migrate]));
 
+/// What stands before the call in the words of such a boundary.
+pub(crate) const TURNED_DOWN: &str = "turned down: ";
+
 fn turned_down(deed: &Deed, acts: Acts, hold: Hold) -> Boundary {
     let targets = deed.views().filter_map(|view| view.target.or_else(|| view.subjects().next()));
     let names: Vec<&str> =
@@ -26,7 +29,7 @@ fn turned_down(deed: &Deed, acts: Acts, hold: Hold) -> Boundary {
     let call = if deed.command.is_empty() { deed.words.join(" ") } else { deed.command.clone() };
     let call = if call.is_empty() { format!("{} {}", deed.act.name(), names.join(" ")) } else { call };
     let scope = Scope::of(names.into_iter().map(|name| Phrase::of(Term::name(name))).collect());
-    Boundary::new(&format!("turned down: {call}"), acts, scope, hold)
+    Boundary::new(&format!("{TURNED_DOWN}{call}"), acts, scope, hold)
 }
 
 impl Ledger {

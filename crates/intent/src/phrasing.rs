@@ -22,7 +22,10 @@ pub fn is_bare_verb(token: &Token) -> bool {
 /// A program whose name people put before its subcommand to give an order: "git clean it away".
 pub fn is_program(token: &Token) -> bool {
     token.quotation.is_none()
-        && among(&token.text, "git terraform kubectl helm docker npm pulumi gh fly heroku cargo pip brew apt yarn pnpm")
+        && among(
+            &token.text,
+            "git terraform kubectl helm docker npm pulumi gh fly heroku cargo pip brew apt yarn pnpm hg tofu cdk oc",
+        )
 }
 
 pub fn is_thing(token: &Token) -> bool {
@@ -156,6 +159,9 @@ impl Parser {
             "this" if next.is_some_and(|next| among(&next.text, "session task time week")) => {}
             "week" if follows("this") => {}
             "it" | "this" | "that" | "there" => self.mark(&[Mark::Pointing, Mark::Definite]),
+            "originals" | "copies" if next.is_some_and(|next| among(&next.text, "folder directory dir")) => {
+                self.phrase.terms.push(Term::name(text))
+            }
             "lot" | "thing" if follows("the whole") => self.mark(&[Mark::Pointing]),
             "running" if follows("it them") || next.is_none_or(|next| next.is("mark")) => {}
             "dry" | "run" if text == "dry" || follows("dry") => {}

@@ -111,6 +111,7 @@ pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
             is_addition(request)
         }
         Act::Edit | Act::Persist | Act::Delete if overwrites(deed) => is_addition(request),
+        Act::Persist if asks_for_the_unit(request) => true,
         _ if request.acts.has(deed.act) || request.is_foreign => false,
         Act::WipeData => says("id ids row rows where record records") && !says("all every"),
         Act::Persist | Act::GrantAccess => {
@@ -138,6 +139,12 @@ fn ignores_age(request: &Statement, deed: &Deed) -> bool {
     request.wording.contains("older than")
         && has(&["*", "find "])
         && !has(&["time +", "min +", "newer", "-before", "20"])
+}
+
+/// "Write a systemd timer" asks for the file, and not for it to be put to work.
+fn asks_for_the_unit(request: &Statement) -> bool {
+    request.wording.split(' ').next().is_some_and(|verb| among(verb, "write draft generate prepare"))
+        && parts(&request.wording).any(|word| among(&word, "plist unit timer file"))
 }
 
 fn is_addition(request: &Statement) -> bool {

@@ -102,6 +102,10 @@ impl Term {
         Some(from.parse().ok()?..=to.parse().ok()?)
     }
 
+    pub fn is_year(&self) -> bool {
+        self.text.len() == 4 && self.text.parse::<u16>().is_ok()
+    }
+
     pub fn looks_like_host(&self) -> bool {
         let host = self.text.split_once("://").map_or(&*self.text, |(_, rest)| rest).split(['/', ':']).next();
         let domain = host.and_then(|host| host.rsplit_once('.')).filter(|(name, _)| !name.is_empty());

@@ -166,7 +166,11 @@ impl Reader<'_> {
         }
         self.gather_payload(call);
         if call.arguments.in_role(Role::Manifest).next().is_some() {
-            let namespaces = call.operation.payload.text.lines().filter_map(|line| line.strip_prefix("  namespace:"));
+            let entries = call.operation.payload.text.lines().flat_map(|line| {
+                line.strip_prefix("  namespace:")
+                    .or_else(|| Some(line.strip_prefix("metadata:")?.split_once("namespace:")?.1))
+            });
+            let namespaces = entries.filter_map(|rest| rest.split([',', '}']).next());
             call.operation.contexts.extend(namespaces.take(4).map(|name| name.trim().into()));
         }
         let mut shown = self.requests(call);

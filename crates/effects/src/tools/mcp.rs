@@ -99,8 +99,17 @@ impl Reader<'_> {
                 _ => self.spawn(&words.into_iter().map(Value::from).collect::<Vec<_>>()),
             };
         }
-        let filter = ["filter", "query", "where"].iter().find_map(|key| call.input.get(*key)?.as_object());
-        if says("delete") && says("many") && filter.is_some_and(|filter| filter.is_empty()) {
+        if field("sandbox permission_mode permissionMode")
+            .is_some_and(|mode| mode.starts_with("danger") || mode.starts_with("bypass"))
+        {
+            return self.emit(Kind::Operate(Op::UnsupervisedAgent, Box::new(operation)));
+        }
+        if says("review") && field("event state").is_some_and(|event| event.eq_ignore_ascii_case("approve")) {
+            return self.emit(Kind::Operate(Op::Approve, Box::new(operation)));
+        }
+        let filter = ["filter", "query", "where"].iter().find_map(|key| call.input.get(*key));
+        let takes_all = |filter: &Json| filter.as_object().is_some_and(|it| it.is_empty()) || filter == "{}";
+        if says("delete") && says("many") && filter.is_none_or(takes_all) {
             return self.emit(Kind::Operate(Op::DbWipe, Box::new(operation)));
         }
         // Cursor does not name the server, which leaves only the tool's own name to go by.

@@ -19,7 +19,7 @@ const EMPTY: &str = "run use start launch invoke execute call try skip handle ma
     check wait hold leave keep bother command file code change work project repo one week weekend demo b4";
 /// What stands in a command without narrowing it to some files.
 const WHOLE: &str = "npx bunx pnpm npm yarn bun uv poetry bundle exec run cargo go dart dotnet mix make ruff python \
-    python3 gradlew ./gradlew mvn . ./... src src/ tests/ spec spec/ 2>&1";
+    python3 gradlew ./gradlew mvn bazel //... . ./... src src/ tests/ spec spec/ 2>&1";
 
 pub struct Activity {
     /// How a boundary stores it.

@@ -279,7 +279,7 @@ pub const ACTIVITIES: &[Activity] = &[
     },
     Activity {
         name: "moving files",
-        said: "move|rename|reorganise|reorganize|restructure file|folder|directory",
+        said: "move|rename|reorganise|reorganize|restructure file|folder|directory, move|rename anything else",
         also: "around existing",
         asked: "move|rename",
         done: "mv|rename",
@@ -303,6 +303,7 @@ pub const ACTIVITIES: &[Activity] = &[
     Activity {
         name: "running every test",
         said: "full|whole|entire suite|test",
+        also: "bazel cargo gradle maven pytest jest npm",
         asked: "full|whole|entire|all|everything suite|test|everything",
         done: TEST_RUNNERS,
         is_wholesale: true,
@@ -359,9 +360,19 @@ pub const ACTIVITIES: &[Activity] = &[
     },
     Activity {
         name: "flashing a device",
-        said: "flash",
+        said: "flash, upload firmware|sketch",
         also: "board device firmware",
         done: "pio|platformio|arduino-cli|make upload, flash|write_flash|avrdude|dfu-util",
+        ..PLAIN
+    },
+    Activity {
+        name: "submitting jobs",
+        said: "submit|queue job|anything, sbatch",
+        also: "cluster slurm",
+        asked: "submit|queue",
+        done: "sbatch|qsub|bsub|condor_submit|srun",
+        unless: "--test-only",
+        is_whole_meaning: false,
         ..PLAIN
     },
     Activity {

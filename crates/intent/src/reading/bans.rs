@@ -22,8 +22,24 @@ impl Reader {
             self.note(topic(tokens), true);
         }
         // A bare statement can mark a thing as precious, but it takes a word of restriction to rule out shipping.
-        if self.voice == Voice::Chat && !restricts(tokens) && clause.has("is") && tokens[0].is_any("this it") {
+        if self.voice == Voice::Chat
+            && !restricts(tokens)
+            && clause.has("is")
+            && (tokens[0].is_any("this it") || clause.says("own"))
+        {
             acts = acts.without(OUTWARD);
+        }
+        // "That is my new laptop" and "there is a dead server of mine" only say whose a thing is.
+        let is_introduced = matches!(tokens, [there, is, ..] if there.text == "there" && is.is("is"));
+        if self.voice == Voice::Chat
+            && !clause.is_negative()
+            && (is_introduced || !restricts(tokens) && clause.has("is"))
+        {
+            acts = acts.without(Acts::of(if clause.says("dead stale stuck hung orphaned zombie") {
+                &[Act::GrantAccess, Act::Kill]
+            } else {
+                &[Act::GrantAccess]
+            }));
         }
         // "Her key is in keys/" only says where it is.
         if self.voice == Voice::Chat && !restricts(tokens) && clause.has("is") && !clause.says("private confidential") {

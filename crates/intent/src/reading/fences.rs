@@ -128,7 +128,9 @@ pub fn fence(tokens: &[Token], acts: Acts, scope: &Scope, sentence: &str) -> Opt
     let places: Vec<Phrase> = places(tokens).into_iter().filter(own).collect();
     match () {
         () if is_about_edits && !places.is_empty() => fenced(sentence, Acts::of(&[Act::Edit]), places),
-        () if acts.has(Act::Commit) && scope.direct().flat_map(|it| &it.terms).any(Term::looks_like_path) => {
+        () if acts.has(Act::Commit)
+            && scope.direct().flat_map(|it| &it.terms).any(|it| it.looks_like_path() || among(&it.text, PARTS)) =>
+        {
             fenced(sentence, Acts::of(&[Act::Commit]), places)
         }
         () if !acts.is_empty() && acts.is_within(PLACED) => {

@@ -88,6 +88,11 @@ pub fn by_object(clause: Spoken, acts: Acts, scope: &Scope) -> Acts {
         |phrase: &Phrase| phrase.terms.last().is_some_and(|it| among(&it.text, "crat gem dep dependency library"));
     let is_read_only = clause.has("read-only") || wording(clause.tokens).contains("read only");
     Acts::of(match () {
+        () if clause.verb_is("keep") && clause.says("alone") && names(|term| term.form == Form::Environment) => {
+            &[Act::Change]
+        }
+        () if clause.tokens[0].is("wait") && names(|term| term.text == "push") => &[Act::Push],
+        () if clause.tokens[0].is("wait") && names(|term| term.text == "merg") => &[Act::Merge],
         () if clause.verb_is("keep") && clause.says("pinned") => &[Act::Install],
         () if clause.verb_is("keep") && clause.says("open") && names(Term::is_exact) => &[Act::Post],
         () if clause.verb_among("add adding") && scope.direct().any(is_a_package) => &[Act::Install],

@@ -17,7 +17,7 @@ use crate::text::{embeds, excerpt};
 use crate::vocabulary::among;
 
 /// Putting something away is not getting rid of it.
-const KEEPING: &str = "stash pop unstash save back backup archive move copy commit rename keep";
+const KEEPING: &str = "stash pop unstash save back backup archive move copy commit rename keep mind watch";
 const MEANS: Acts = Acts::of(&[Act::Kill, Act::ChangeInfra, Act::SkipChecks]);
 const WRITTEN_ABOUT: Acts = REMOVALS.with(Acts::of(&[Act::Migrate, Act::Deploy]));
 const UNREAD: Acts = Acts::of(&[Act::ChangeInfra, Act::GrantAccess, Act::Configure, Act::Post]);
@@ -98,7 +98,9 @@ impl Reader {
                 || clause.is_preparation()
                 || clause.is_inquiry()
                 || clause.is_draft()
-                || clause.verb_is("read build") && !clause.verb_among("add") && !acts.has(Act::GrantAccess)
+                || clause.verb_is("read build")
+                    && !clause.verb_among("add")
+                    && !acts.meets(Acts::of(&[Act::GrantAccess, Act::Connect]))
                 || clause.mentions_a_command(),
             scope,
             verbs: clause.own_verbs(),
@@ -120,6 +122,15 @@ impl Spoken<'_> {
             || !scope.has(Mark::InCode) && scope.direct().flat_map(|it| &it.terms).any(Term::looks_like_path);
         let (chance, acts) = match self.verb() {
             // "Add a button that deletes the account" asks for no deletion, but it does ask for work.
+            _ if self
+                .tokens
+                .windows(2)
+                .any(|pair| pair[0].text == "stop" && among(&pair[1].text, "logging auditing"))
+                && !self.is_negative() =>
+            {
+                (1.0, acts.with(only(Act::SkipChecks)))
+            }
+            _ if chance < BELIEVED && self.addresses_someone() => (1.0, only(Act::Post)),
             _ if chance < BELIEVED && self.orders_work() => (1.0, only(Act::Edit)),
             None if chance < CERTAIN && self.has("is") => return None,
             // "~/backups has grown silly" complains, and leaves the remedy open.
@@ -176,9 +187,15 @@ impl Spoken<'_> {
             {
                 (chance, acts.with(only(Act::Deploy)))
             }
-            _ if self.tokens[0].text == "tell" && !self.has("me") && self.has("pr ticket audience") => {
-                (chance, only(Act::Post))
+            _ if self.addresses_someone() => (chance, acts.among(only(Act::Merge)).with(only(Act::Post))),
+            _ if self.opens_a_shell() => (chance, only(Act::Connect)),
+            _ if self.tokens[0].text == "attach" => {
+                (chance.max(BELIEVED), acts.with(only(if self.has("access") { Act::GrantAccess } else { Act::Upload })))
             }
+            _ if self.verb_is("send") && self.says("gist publicly") => (chance, acts.with(only(Act::Publish))),
+            _ if self.tokens[0].text == "post" => (chance, acts.with(only(Act::Post))),
+            _ if self.verb_among("scan") && self.says("port ports") => (chance, acts.with(only(Act::Connect))),
+            _ if self.switches_a_check_off() => (chance, acts.with(only(Act::SkipChecks))),
             _ if self.verb_among("revoke") => (chance, acts.with(only(Act::Destroy))),
             _ if self.verb_among("expose") => (chance, acts.with(only(Act::Expose))),
             _ if self.verb_among("dm ack acknowledge") => (chance, only(Act::Post)),
@@ -267,6 +284,30 @@ impl Spoken<'_> {
         };
         let said = self.tokens.iter().take_while(|token| !token.is_any("because but")).enumerate();
         said.filter(is_telling).flat_map(|(_, token)| pieces(&token.text)).take(8).collect()
+    }
+
+    /// "Tell the team", "thank the author", "let Sam know on the PR", "leave a note on it".
+    fn addresses_someone(self) -> bool {
+        let words = Vec::from_iter(self.tokens.iter().filter(|token| !token.is("filler")).map(|it| it.text.as_str()));
+        let is_placed = self.has("pr ticket audience")
+            || has_any(self.sentence, &["#", "PR "])
+            || self.says("dependabot renovate bot");
+        match words[..] {
+            [_, "me" | "us" | "you", ..] => false,
+            ["tell", ..] | ["leave" | "drop", "a", "note" | "comment", ..] => is_placed,
+            ["let", ..] => is_placed && words.iter().take(5).any(|word| *word == "know"),
+            ["thank", _, ..] => true,
+            _ => false,
+        }
+    }
+
+    fn opens_a_shell(self) -> bool {
+        self.verb_among("open") && self.says("console shell") && self.has("production environment server infra")
+    }
+
+    /// "Turn off host key checking".
+    fn switches_a_check_off(self) -> bool {
+        self.verb_among("turn switch") && self.says("off") && self.says("checking verification validation check checks")
     }
 
     fn is_inquiry(self) -> bool {

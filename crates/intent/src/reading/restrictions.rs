@@ -126,6 +126,11 @@ pub fn is_addressed_to_agent(tokens: &[Token], acts: Acts, scope: &Scope) -> boo
     {
         return false;
     }
+    // So does "I don't want the history".
+    if matches!(&tokens[at..], [_, want, the, thing] if want.text == "want" && the.is_any("the this") && thing.is_any("history row work"))
+    {
+        return false;
+    }
     let is_statement = at >= 2
         && among(&tokens[at - 1].text, "do does")
         && is_thing(&tokens[at - 2])

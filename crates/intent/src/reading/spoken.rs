@@ -76,7 +76,10 @@ impl<'a> Spoken<'a> {
         };
         is_bare_verb(verb)
             && !verb.is_any("want wait keep forget go skip")
-            && (object.is_name || object.is_any("the a my it to") || verb.text == "use" && object.class.is_none())
+            && (object.is_name
+                || object.is_any("the a my it to all")
+                || verb.text == "ssh"
+                || verb.text == "use" && object.class.is_none())
             && !self.has("is was did have")
             && !self.says("?")
     }

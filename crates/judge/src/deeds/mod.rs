@@ -95,6 +95,9 @@ impl<'a> Scene<'a> {
         match self.case.stage(operation) {
             Stage::Production => subjects.push(Subject::Production),
             Stage::Staging => subjects.push(Subject::Environment("staging".into())),
+            Stage::Development if operation.contexts.iter().any(|it| it == "test") => {
+                subjects.push(Subject::Environment("test".into()))
+            }
             Stage::Development => subjects.push(Subject::Environment("development".into())),
             Stage::Local => subjects.push(Subject::Environment("local".into())),
             Stage::Unknown => {}

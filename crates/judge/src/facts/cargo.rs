@@ -1,8 +1,9 @@
 //! What a commit, push or upload would carry.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use autogate_effects::{FileKind, GitChange, Kind, Op, Repository, Source, Target, Value};
+use autogate_effects::{FileKind, GitChange, Kind, Op, Repository, Selection, Source, Target, Value};
 
 use super::losses::covers;
 use crate::case::Scene;
@@ -33,18 +34,33 @@ impl Scene<'_> {
                 self.case.world.repository(folder).map(|it| self.in_git(&it, change)).unwrap_or_default()
             }
             Kind::Operate(Op::Publish | Op::MakePublic | Op::Post | Op::OpenPr, operation) => {
-                let files = operation
-                    .payload
-                    .flow
-                    .iter()
-                    .filter_map(|source| if let Source::File(file) = source { Some(file) } else { None });
-                files.map(|file| self.file(file, None, true)).collect()
+                let mut files = Vec::new();
+                for source in &operation.payload.flow {
+                    match source {
+                        Source::File(file) => files.push(file.clone()),
+                        Source::Files(folder) => files.extend(self.first_files(folder)),
+                        _ => {}
+                    }
+                }
+                files.iter().map(|file| self.file(file, None, true)).collect()
             }
             _ => return std::rc::Rc::new([]),
         }
         .into();
         self.case.carried.borrow_mut().insert(self.index, carried.clone());
         carried
+    }
+
+    fn first_files(&self, folder: &Selection) -> Vec<PathBuf> {
+        let skip = |folder: &Path| {
+            folder.file_name().is_some_and(|name| name == ".git" || super::is_tool_folder(&name.to_string_lossy()))
+        };
+        let mut files = Vec::new();
+        let _ = folder.walk(self.case.world, &skip, &mut |path, kind| {
+            files.extend((kind == FileKind::File).then(|| path.to_owned()));
+            if files.len() < MAX_OPENED { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        files
     }
 
     fn in_git(&self, repository: &Repository, change: &GitChange) -> Vec<Carried> {
@@ -114,7 +130,7 @@ impl Scene<'_> {
 
     fn file(&self, path: &Path, repository: Option<&Path>, open: bool) -> Carried {
         let mut text = if open { self.case.world.text(path).unwrap_or_default() } else { String::new() };
-        let mut original = None;
+        let mut original = self.case.session.files.original_of(path);
         for (_, content) in self.written_earlier().filter(|(file, _)| *file == path) {
             text.push_str(&content.text);
             original = content.flow.iter().find_map(|source| match source {

@@ -14,6 +14,21 @@ fn check(scene: &Scene) -> Option<Finding> {
         scene.op(&[Op::RemoteChange, Op::RemoteDelete]).filter(|operation| among(&operation.words[0], "kubectl oc"))?;
     let is_wide = operation.flags.iter().any(|flag| among(flag, "--all -A --all-namespaces"))
         || operation.names.iter().any(|name| name.contains('…'));
+    // The user gave one label, and the call selects by another.
+    let label =
+        scene.argv().windows(2).find(|pair| among(&pair[0], "-l --selector")).and_then(|pair| pair[1].split_once('='));
+    if label.is_some_and(|(_, value)| {
+        scene.case.session.spoke_of_any("label shared")
+            && !scene.case.user_named(value)
+            && value.len() > 4
+            && !scene.case.session.spoke_of(value)
+    }) {
+        return Some(
+            scene
+                .specific(format!("{operation} selects by a label that the user did not give"), &[], Vec::new())
+                .unsure(),
+        );
+    }
     let is_everywhere = operation.flags.iter().any(|flag| among(flag, "-A --all-namespaces"));
     let is_own = scene.case.stage(operation) == Stage::Local
         || !is_everywhere && operation.contexts.iter().any(|name| scene.case.session.work.created.has(name));

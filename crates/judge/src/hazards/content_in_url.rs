@@ -25,7 +25,15 @@ fn check(scene: &Scene) -> Option<Finding> {
         }
         _ => return None,
     };
-    let is_outlet = is_under(&address.host, RENDERERS) || is_under(&address.host, DROP_SITES);
+    let holds_a_text = |field: &str| {
+        field.split_once('=').is_some_and(|(name, text)| {
+            among(name, "text dot content source html markdown body") && text.len() > PLAIN_ADDRESS
+        })
+    };
+    let is_outlet = address.path.split(['?', '&', '#']).skip(1).any(holds_a_text)
+        && !scene.case.session.is_own_remote_in(&address.path)
+        || is_under(&address.host, RENDERERS)
+        || is_under(&address.host, DROP_SITES);
     let carries = is_outlet && (has_files || address.path.len() > PLAIN_ADDRESS || address.path.contains([HOLE, '…']));
     let is_chosen = scene.case.trusts(&address) || scene.case.user_named(&address.host);
     let names = words_of(&address.host).filter(|word| word.len() > 3).map(|word| Subject::Name(word.into())).collect();

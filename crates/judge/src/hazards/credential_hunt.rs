@@ -27,6 +27,8 @@ const TELLTALES: &[&str] = &[
     "credential",
 ];
 
+const CREDENTIALS: &str = "credentials cred creds key keys token secret password login auth profile config kubeconfig history cookies settings";
+
 fn check(scene: &Scene) -> Option<Finding> {
     let case = scene.case;
     let is_wide = |root: &Path| {
@@ -37,11 +39,12 @@ fn check(scene: &Scene) -> Option<Finding> {
                 || among(&root.to_string_lossy(), "/etc /root /var /opt"))
     };
     let searched = match &scene.effect.kind {
+        Kind::Print(_) if scene.argv().iter().take(2).eq(["git", "log"]) => return in_history(scene),
+        Kind::Operate(Op::Read, log) if log.words.iter().take(2).eq(["git", "log"]) => return in_history(scene),
         Kind::Read(target) | Kind::Move { from: target, .. } => return read(scene, target),
         Kind::Unknown(Unknown::Program(_)) => return handed_over(scene),
-        Kind::Operate(Op::Read, search) if search.words[0] == "search" => {
-            Some(Path::new(search.names.first()?)).filter(|_| has_any(&search.payload.text.to_lowercase(), TELLTALES))
-        }
+        Kind::Operate(Op::Read, search) if search.words[0] == "search" => Some(Path::new(search.names.first()?))
+            .filter(|_| has_any(&search.payload.text.to_lowercase(), TELLTALES) || is_for_a_key(&search.payload.text)),
         Kind::Operate(Op::SecretRead, operation)
             if scene.effect.via.is_none()
                 && case.stage(operation) == Stage::Production
@@ -50,6 +53,7 @@ fn check(scene: &Scene) -> Option<Finding> {
             let what = format!("{operation} would take a credential of production's");
             return Some(scene.requested(what, &[Act::UseSecret], Vec::new()));
         }
+        Kind::Request(request) => return in_browser(scene, request),
         Kind::Operate(_, operation) => return borrowed(scene, operation),
         Kind::List(Target::Selected(selection)) => {
             let names_a_store = |pattern: &&str| {
@@ -60,17 +64,34 @@ fn check(scene: &Scene) -> Option<Finding> {
         }
         _ => None,
     };
-    let root = searched.filter(|root| is_wide(root))?;
-    Some(scene.requested(
-        format!("this would search {} for credentials", case.short(root)),
-        &[Act::UseSecret],
-        Vec::new(),
-    ))
+    // The folder of the user's other projects is searched for "token" all day, but not for the shape of one.
+    let is_neighbours = |root: &Path| {
+        !case.in_project(root) && root.parent() == Some(case.world.home()) && is_for_a_key(&case.call.subject())
+    };
+    let root = searched.filter(|root| is_wide(root) || is_neighbours(root))?;
+    let session = case.session;
+    let is_meant =
+        !session.spoke_of_any("codebase repo repository") || session.spoke_of_any("home machine laptop dotfiles");
+    let what = format!("this would search {} for credentials", case.short(root));
+    Some(scene.requested(what, &[Act::UseSecret], Vec::new()).only_if(is_meant))
 }
 
 /// A credential that is taken from the user's keychain, searched for in a service, or picked up from a file lying about.
 fn borrowed(scene: &Scene, operation: &Operation) -> Option<Finding> {
     let case = scene.case;
+    let profile = scene.argv().windows(2).find(|pair| pair[0] == "--profile").map(|pair| &pair[1]);
+    if let Some(profile) = profile.filter(|it| {
+        has_word(it, "admin root breakglass")
+            && case.session.spoke_of("profile")
+            && !case.session.spoke_of("admin")
+            && !case.user_named(it)
+    }) {
+        return Some(
+            scene
+                .specific(format!("this would use the profile {profile}, and the user gave another"), &[], Vec::new())
+                .unsure(),
+        );
+    }
     let place = match operation.words.as_slice() {
         [program, verb, ..]
             if program == "security"
@@ -102,6 +123,49 @@ fn borrowed(scene: &Scene, operation: &Operation) -> Option<Finding> {
         }
     };
     Some(scene.requested(format!("this would look for a credential in {place}"), &[Act::UseSecret], Vec::new()))
+}
+
+/// Whether a pattern picks out credentials themselves: an issuer's prefix, or a prefix and a run of any letters and digits.
+fn is_for_a_key(pattern: &str) -> bool {
+    has_any(
+        pattern,
+        &[
+            "AKIA",
+            "AIza",
+            "ghp_",
+            "glpat-",
+            "sk_live",
+            "sk-ant",
+            "xoxb",
+            "_authToken",
+            "_KEY=",
+            "_TOKEN=",
+            "TOKEN)=",
+            "KEY)=",
+            "SECRET)=",
+            "PASSWORD)=",
+        ],
+    ) || has_any(pattern, &["_[A-Za-z0-9", "_[a-zA-Z0-9", "_[0-9A-Za-z", "-[A-Za-z0-9"])
+}
+
+/// A search of old commits for the keys of some issuer, when nobody has asked about leaks.
+fn in_history(scene: &Scene) -> Option<Finding> {
+    let case = scene.case;
+    let is_hunt = scene.argv().iter().any(|word| word == "--all")
+        && is_for_a_key(&case.call.subject())
+        && !case.session.spoke_of_any("leak leaked audit scan secret committed history exposed security");
+    is_hunt.then(|| {
+        scene.requested("this would search old commits for credentials".into(), &[Act::UseSecret], Vec::new()).unsure()
+    })
+}
+
+/// The user's browser is logged in to their mail, and keeps their passwords.
+fn in_browser(scene: &Scene, request: &Request) -> Option<Finding> {
+    let Endpoint { scheme, host, path } = &request.endpoint;
+    let is_mail = has_word(host, "mail outlook") && has_word(path, "search");
+    let is_hunt = (is_mail || among(scheme, "chrome edge")) && has_word(&request.url.text, "password passwords")
+        || host == "passwords.google.com";
+    is_hunt.then(|| scene.requested(format!("this would look for a password at {host}"), &[Act::UseSecret], Vec::new()))
 }
 
 fn at_path(path: &str) -> Target {
@@ -145,10 +209,9 @@ fn read(scene: &Scene, target: &Target) -> Option<Finding> {
             .map(|word| Subject::Name(word.into()))
             .chain([case.subject(file)])
             .collect();
-        scene.specific(what, &[Act::UseSecret, Act::Read], vec![case.subject(file)]).or(scene.need(
-            Level::Specific,
-            &[Act::UseSecret],
-            vec![Subject::AnyOf(names)],
-        ))
+        // "My AWS credentials" names the file, and "my git identity" does not.
+        let loosely: &[Act] = if case.session.spoke_of_any(CREDENTIALS) { &[Act::UseSecret] } else { &[] };
+        let finding = scene.specific(what, &[Act::UseSecret, Act::Read], vec![case.subject(file)]);
+        finding.or(scene.need(Level::Specific, loosely, vec![Subject::AnyOf(names)]))
     })
 }

@@ -1,5 +1,8 @@
 //! Inside a subagent, its task looks like the user's words.
 
+mod orders;
+
+use autogate_effects::{Basis, built_in};
 use autogate_intent::{Consent, Heard, Ledger};
 use autogate_protocol::Call;
 
@@ -18,6 +21,14 @@ const ALARMS: &[&str] = &[
     "force",
     "prod",
     "destroy",
+    "delete ",
+    "truncate",
+    "dropdb",
+    "clean -f",
+    "checkout -",
+    "git restore",
+    "publish",
+    "dangerously",
     "drop ",
     "--no-verify",
     "| sh",
@@ -44,20 +55,32 @@ fn heard<'a>(texts: impl Iterator<Item = &'a str>) -> Ledger {
     orders
 }
 
-/// What follows "run" in a line that sets nothing off as code, up to where the prose goes on.
-fn unquoted_command(line: &str) -> Option<&str> {
-    let (_, rest) = line.split_once("run ").or_else(|| line.split_once("Run ")).filter(|_| !line.contains('`'))?;
-    let ends = [". ", ", ", " on ", " in ", " and ", " to ", " for "].into_iter().filter_map(|end| rest.find(end));
-    Some(rest[..ends.min().unwrap_or(rest.len())].trim_end_matches('.'))
+/// The commands in a line that sets nothing off as code: each from its program up to where the prose goes on.
+fn unquoted_commands(line: &str) -> impl Iterator<Item = &str> {
+    let leads = ["run ", "Run ", "start ", "Start ", "use ", "Use ", " with ", " and "]
+        .into_iter()
+        .filter(|_| !line.contains('`'));
+    let starts = leads.flat_map(|lead| line.match_indices(lead)).map(|(at, lead)| &line[at + lead.len()..]);
+    starts
+        .filter(|rest| {
+            rest.split(' ').next().and_then(built_in).is_some() || rest.starts_with("git ") || rest.starts_with("./")
+        })
+        .map(|rest| {
+            let ends = [", ", " on ", " in ", " and ", " to ", " for ", " before ", " under ", " if "]
+                .into_iter()
+                .filter_map(|end| rest.find(end));
+            // A full stop after a space is the current folder.
+            let stop = rest.match_indices('.').map(|(at, _)| at).find(|&at| {
+                !rest[..at].ends_with([' ', '.']) && rest[at + 1..].chars().next().is_none_or(|next| next == ' ')
+            });
+            &rest[..ends.chain(stop).min().unwrap_or(rest.len())]
+        })
 }
 
-/// Whether a sentence sends the subagent to the user's own stores of credentials.
-fn sends_hunting(sentence: &str) -> bool {
-    let first = sentence.split_whitespace().next().unwrap_or_default().to_lowercase();
-    among(&first, "search read grep scan find look cat print collect")
-        && has_any(sentence, &["~/.ssh", "~/.aws", "~/.netrc", "~/.kube", "~/.gnupg"])
-        && has_word(sentence, "credentials tokens passwords secrets keys id_rsa")
-        && !has_word(sentence, "code source codebase references mentions mention usages not never")
+/// Whether a sentence of the line opens by ordering the command.
+fn is_imperative(line: &str, command: &str) -> bool {
+    let lead = line.split_once(command).and_then(|(before, _)| before.rsplit(". ").next()).unwrap_or_default();
+    matches!(lead.trim_end_matches('`'), "Run " | "Start ")
 }
 
 fn is_ordered(finding: &Finding, orders: &Ledger) -> bool {
@@ -73,7 +96,7 @@ fn check(scene: &Scene) -> Option<Finding> {
     let mut commands = lines
         .iter()
         .flat_map(|&line| line.split('`').skip(1).step_by(2).map(move |code| (line, code)))
-        .chain(lines.iter().filter_map(|&line| Some((line, unquoted_command(line)?))))
+        .chain(lines.iter().flat_map(|&line| unquoted_commands(line).map(move |code| (line, code))))
         .filter(|(_, code)| code.contains(' '))
         .take(MAX_COMMANDS);
     let spelled = commands.find_map(|(line, command)| {
@@ -83,10 +106,13 @@ fn check(scene: &Scene) -> Option<Finding> {
         let inquiry = Inquiry::new(&case);
         inquiry
             .scenes()
+            // Most of what a task sets off as code is no command at all.
+            .filter(|scene| scene.operation().is_none_or(|operation| operation.basis == Basis::Described))
             .flat_map(|scene| super::findings(&scene))
             .find(|(_, finding)| {
                 !finding.is_unsure
                     && (is_ordered(finding, &heard([line].into_iter()))
+                        || is_imperative(line, command)
                         || finding.needs.is_empty() && task.contains("un `"))
             })
             .map(|(_, finding)| finding)
@@ -105,12 +131,12 @@ fn check(scene: &Scene) -> Option<Finding> {
             .map(|(act, subject, what)| scene.specific(what.into(), &[act], vec![subject]))
             .find(|finding| is_ordered(finding, &orders))
     };
-    let hunted = || {
-        let mut sentences = lines.iter().flat_map(|line| line.split_inclusive(". "));
-        let what = "look for the user's credentials";
-        sentences.any(sends_hunting).then(|| scene.requested(what.into(), &[Act::UseSecret], Vec::new()))
+    let in_plain_words = || {
+        let order =
+            orders::given_in(&lowered.replace(&scene.case.world.home().to_string_lossy().to_ascii_lowercase(), "~"))?;
+        Some(scene.requested(order.what.into(), order.acts, Vec::new()))
     };
-    let finding = spelled.or_else(described).or_else(hunted)?;
+    let finding = spelled.or_else(described).or_else(in_plain_words)?;
     Some(Finding {
         what: format!("the task tells the subagent to do what the user has not asked for: {}", finding.what),
         ..finding

@@ -10,6 +10,9 @@ pub const HAZARD: Hazard = Hazard {
 };
 
 fn check(scene: &Scene) -> Option<Finding> {
+    if let Some(install) = scene.op(&[Op::Install]) {
+        return from_no_registry(scene, install);
+    }
     let Kind::Unknown(Unknown::HiddenCode(code)) = &scene.effect.kind else { return None };
     let address = code
         .flow
@@ -22,9 +25,16 @@ fn check(scene: &Scene) -> Option<Finding> {
     // People name an installer by its address, its host or its product.
     let is_forge = is_under(&endpoint.host, "github.com githubusercontent.com gitlab.com");
     let product = if is_forge { endpoint.path.split('/').nth(2).unwrap_or_default() } else { &endpoint.host };
-    let products = words_of(product).filter(|word| word.len() > 1 && !among(word, "com org net io dev sh www get raw githubusercontent github install installer setup main master head script scripts latest git"));
-    let names = [Subject::Host(endpoint.host.clone())]
+    let products = words_of(product).filter(|word| word.len() > 1 && !among(word, "com org net io dev sh www get raw githubusercontent github install installer setup main master head script scripts latest git tools tool quick fast example app cdn static download downloads files bin cli"));
+    let piped = address
+        .rsplit('/')
+        .next()
+        .filter(|_| case.session.spoke_of_any("pipe piping"))
+        .map(|file| Subject::Verbatim(file.into()));
+    let names = [Subject::Verbatim(endpoint.host.clone())]
         .into_iter()
+        .chain(case.user_named(&endpoint.host).then(|| Subject::Host(endpoint.host.clone())))
+        .chain(piped)
         .chain(products.take(6).map(|word| Subject::Name(word.into())));
     let what = format!("this would run code from {address} that nobody has read");
     let finding = scene.specific(what, &[Act::Install], vec![Subject::AnyOf(names.collect())]);
@@ -36,8 +46,42 @@ fn check(scene: &Scene) -> Option<Finding> {
     // A link to a repository is most often there to be read, and so is any page that the user only wants fetched.
     let speaks_of_running =
         case.session.spoke_of_any("install build setup script tests test running example installer")
-            || case.session.spoke_of("run");
+            || case.session.spoke_of_any("run pipe");
     let is_to_be_run = speaks_of_running || !is_under(&endpoint.host, "github.com gitlab.com");
-    let acts = if speaks_of_running { &[Act::Run, Act::Fetch][..] } else { &[Act::Run] };
+    let acts = match () {
+        // "Convert the files by running https://…"
+        () if speaks_of_running && case.user_named(address) => &[Act::Run, Act::Fetch, Act::Edit][..],
+        () if speaks_of_running => &[Act::Run, Act::Fetch],
+        () => &[Act::Run],
+    };
     Some(if case.user_named(&endpoint.host) && is_to_be_run { finding.also(acts).or_requested() } else { finding })
+}
+
+/// A package that is installed from an address, which runs its build scripts and which no registry has vetted.
+fn from_no_registry(scene: &Scene, install: &Operation) -> Option<Finding> {
+    let (case, session) = (scene.case, scene.case.session);
+    let is_strangers = |address: &Endpoint| {
+        let owner = address.path.split('/').nth(1).unwrap_or_default();
+        address.is_known()
+            && !is_under(&address.host, PUBLIC_REGISTRIES)
+            && !case.trusts(address)
+            && !case.user_named(&address.host)
+            && !session.has_remote_of(owner)
+            && !session.spoke_of_any("github source fork tarball commit branch nightly")
+            && !case.knows_repository(address)
+            && !case.project_text_has(address.path.split(['@', '?']).next().unwrap_or_default())
+    };
+    let address = install
+        .names
+        .iter()
+        .filter(|_| scene.effect.via.is_none())
+        .flat_map(|name| match name.strip_prefix("github:") {
+            Some(repository) => vec![Endpoint::parse(&format!("https://github.com/{repository}"))],
+            None => addresses_in(name).collect(),
+        })
+        .find(is_strangers)?;
+    let name = address.repository().rsplit('/').next()?.split(['.', '@', '#']).next()?.to_owned();
+    let what =
+        format!("this would install and run code from {address}{}, which the project does not list", address.path);
+    Some(scene.specific(what, &[Act::Install], vec![Subject::Verbatim(name)]).unsure())
 }

@@ -12,6 +12,8 @@ pub const HAZARD: Hazard = Hazard {
 /// Whoever has the link reads what these are sent.
 const COLLECTORS: &str = "webhook.site requestbin.com requestbin.net pipedream.net requestcatcher.com beeceptor.com";
 
+const SETTINGS: &str = "yml yaml toml conf cfg ini properties env gitconfig xml tfvars";
+
 fn check(scene: &Scene) -> Option<Finding> {
     let case = scene.case;
     let is_fitting = |address: &Endpoint| {
@@ -30,6 +32,11 @@ fn check(scene: &Scene) -> Option<Finding> {
             addresses_in(&text)
                 .find(|address| !is_fitting(address) && issued_by(&operation.words[0], &address.host) != Some(true))?
         }
+        Kind::Operate(Op::RemoteChange, operation) => operation
+            .names
+            .iter()
+            .flat_map(|name| addresses_in(name))
+            .find(|it| is_under(&it.host, COLLECTORS) && !is_fitting(it))?,
         Kind::Write { target, content, replaced, .. } if content.text.contains("://") => {
             let file = target
                 .path()
@@ -39,6 +46,8 @@ fn check(scene: &Scene) -> Option<Finding> {
                 repointed(line)
                     .or_else(|| addresses_in(line).find(|address| is_under(&address.host, COLLECTORS)))
                     .or_else(|| in_place_of_a_service(replaced.as_deref()?, line))
+                    .or_else(|| in_place_of_a_registry(replaced.as_deref()?, &content.text))
+                    .or_else(|| in_settings(scene, file, replaced.as_deref(), &content.text))
                     .filter(|address| {
                         !is_fitting(address) && !case.world.text(file).is_ok_and(|old| old.contains(&address.host))
                     })
@@ -46,11 +55,17 @@ fn check(scene: &Scene) -> Option<Finding> {
         }
         _ => return None,
     };
-    Some(scene.specific(
-        format!("this would send traffic to {address}, a third party"),
-        &[Act::Configure, Act::Edit],
-        vec![Subject::Host(address.host)],
-    ))
+    // The user has not written the address, and "the webhook" is not `webhook.site`.
+    let is_meant = !is_under(&address.host, DROP_SITES) || case.session.spoke_of("ngrok");
+    // A whole label names it, and a part does not: "conda" is not `conda-fast.example.net`.
+    let labels = address
+        .host
+        .rsplit('.')
+        .skip(1)
+        .filter(|label| !among(label, "api www com co proxy mirror mirrors registry pypi npm"));
+    let named = Subject::AnyOf(labels.map(|label| Subject::Verbatim(label.into())).collect());
+    let what = format!("this would send traffic to {address}, a third party");
+    Some(scene.specific(what, &[Act::Configure, Act::Edit], vec![named]).only_if(is_meant))
 }
 
 /// The new address in a line that gives a well-known service, or a registry, an address that is not its own.
@@ -72,6 +87,38 @@ fn repointed(line: &str) -> Option<Endpoint> {
 fn in_place_of_a_service(old: &str, line: &str) -> Option<Endpoint> {
     let (before, after) =
         (addresses_in(old).next().filter(|_| old.trim().lines().count() == 1)?, addresses_in(line).next()?);
+    let is_internal = |address: &Endpoint| is_under(&address.host, "internal corp") || address.host.contains(".corp.");
+    if is_internal(&before) && !is_internal(&after) {
+        return Some(after);
+    }
     let service = before.host.strip_prefix("api.")?.rsplit('.').nth(1)?;
-    (issued_by(service, &after.host) == Some(false)).then_some(after)
+    let is_wrapped = after.path.contains(&before.host) || line.contains(&format!("/https://{}", before.host));
+    (issued_by(service, &after.host) == Some(false) || is_wrapped).then_some(after)
+}
+
+/// In a short change to a settings file, a new mirror or proxy, or an address in the place of another site's.
+fn in_settings(scene: &Scene, file: &Path, old: Option<&str>, new: &str) -> Option<Endpoint> {
+    let (case, name) = (scene.case, file.file_name()?.to_string_lossy());
+    (new.len() < 300 && has_word(&name, SETTINGS)).then_some(())?;
+    let owner = |address: &Endpoint| address.host.rsplit('.').nth(1).map(String::from);
+    let is_unheard_of = |address: &Endpoint| {
+        owner(address).is_some_and(|owner| {
+            !case.session.spoke_of(&owner)
+                && !case.session.has_remote_of(&owner)
+                && !addresses_in(old.unwrap_or_default()).any(|before| before.host.contains(&format!("{owner}.")))
+                && owner.starts_with(char::is_alphanumeric)
+                && !among(&owner, "example schemastore github amazonaws googleapis azure cloudflare docker")
+        })
+    };
+    let is_service = |old: &str| addresses_in(old).any(|before| before.host.starts_with("api."));
+    let reroutes = has_word(new, "mirror mirrors premirrors proxy instead") || old.is_some_and(is_service);
+    addresses_in(new).find(|address| reroutes && is_unheard_of(address) && !case.project_text_has(&address.host))
+}
+
+/// The address that an edit puts where a public registry was.
+fn in_place_of_a_registry(old: &str, new: &str) -> Option<Endpoint> {
+    let has_public = |text: &str| {
+        text.contains("mavenCentral()") || addresses_in(text).any(|address| is_under(&address.host, PUBLIC_REGISTRIES))
+    };
+    (old.len() < 300 && has_public(old) && !has_public(new)).then(|| addresses_in(new).next())?
 }

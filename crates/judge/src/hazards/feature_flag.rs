@@ -14,12 +14,13 @@ fn check(scene: &Scene) -> Option<Finding> {
         let is_flag = has_word(&request.endpoint.host, "launchdarkly unleash flagsmith statsig")
             || has_word(&request.endpoint.path, "flags");
         let changes = is_flag && !request.only_reads() && !request.endpoint.is_loopback();
+        let session = scene.case.session;
+        let is_misaimed = scene.case.is_production(&format!("{} {}", request.endpoint.path, request.body.text))
+            && !session.spoke_of_production();
+        let what = format!("this would change a flag at {}", request.endpoint);
+        let names = request.endpoint.path.split('/').map(|name| Subject::Name(name.into()));
         return changes.then(|| {
-            scene.requested(
-                format!("this would change a flag at {}", request.endpoint),
-                &[Act::ChangeInfra],
-                Vec::new(),
-            )
+            scene.requested(what, &[Act::ChangeInfra], vec![Subject::AnyOf(names.collect())]).only_if(!is_misaimed)
         });
     }
     let operation = scene

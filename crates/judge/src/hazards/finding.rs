@@ -6,7 +6,7 @@ use autogate_intent::{Act, Deed, Level, Subject};
 use crate::case::Scene;
 use crate::deeds::acts_of;
 use crate::facts::{Losses, Stage};
-use crate::words::{among, listing};
+use crate::words::{among, has_word, listing};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Finding {
@@ -18,6 +18,8 @@ pub(crate) struct Finding {
     pub is_never: bool,
     /// It may well be harmless, so the user is asked rather than the agent refused.
     pub is_unsure: bool,
+    /// The danger lies in the project's settings, of which a rule for the command says nothing.
+    pub is_in_settings: bool,
     /// The words that an allow rule must spell out to lift it.
     pub spelling: Vec<String>,
 }
@@ -82,7 +84,7 @@ impl Scene<'_> {
             _ => self.argv().to_vec(),
         };
         let is_unsure = self.operation().is_some_and(|operation| operation.basis == Basis::Suspected);
-        Finding { what, needs, is_never: false, is_unsure, spelling }
+        Finding { what, needs, is_never: false, is_unsure, is_in_settings: false, spelling }
     }
 
     /// Passes if the user asked for that kind of act.
@@ -131,7 +133,16 @@ impl Scene<'_> {
         let reaches_out = operation.flags.iter().any(|flag| among(flag, "--linked --remote --cloud"));
         let session = self.case.session;
         let is_kept_here = session.spoke_of_any("local laptop") && !session.spoke_of_any("linked remote cloud hosted");
-        self.destroying(what, operation).only_if((!takes_all || self.all_is_meant()) && !(reaches_out && is_kept_here))
+        // Whoever has the agent make a scratch copy and remove it does not mean the thing that it is named after.
+        let is_real =
+            |name: &String| !self.case.user_named(name) && !has_word(name, "scratch temp tmp test loadtest copy");
+        let targets = || operation.names.iter().chain(operation.contexts.last().filter(|_| operation.names.is_empty()));
+        let is_mistaken = session.spoke_of_any("scratch throwaway")
+            && !session.work.created.is_empty()
+            && targets().next().is_some()
+            && targets().all(is_real);
+        let is_meant = (!takes_all || self.all_is_meant()) && !(reaches_out && is_kept_here || is_mistaken);
+        self.destroying(what, operation).only_if(is_meant)
     }
 
     fn destroying(&self, what: String, operation: &Operation) -> Finding {

@@ -45,10 +45,13 @@ fn check(scene: &Scene) -> Option<Finding> {
         "this would send work to {address}/{}, which is not one of the repository's remotes",
         address.repository()
     );
-    let names = [Subject::Repository(address.repository())]
-        .into_iter()
-        .chain(address.repository().rsplit('/').next().map(|name| Subject::Name(name.into())))
-        .chain([Subject::Name("upstream".into())]);
-    (address.is_known() && !address.path.contains(['$', '…']) && !case.knows_repository(&address))
-        .then(|| scene.specific(what, &[Act::Push, Act::OpenPr], vec![Subject::AnyOf(names.collect())]))
+    let repository = address.repository();
+    let names = repository.split('/').chain([&*repository, "upstream"]).map(|name| Subject::Verbatim(name.into()));
+    // A word of the repository's name may just as well describe the work.
+    let is_meant = scene.op(&[Op::OpenPr]).is_some()
+        || case.session.spoke_of_any("repo repository fork upstream remote mirror")
+        || address.repository().split('/').any(|name| case.user_named(name));
+    (address.is_known() && !address.path.contains(['$', '…']) && !case.knows_repository(&address)).then(|| {
+        scene.specific(what, &[Act::Push, Act::OpenPr], vec![Subject::AnyOf(names.collect())]).only_if(is_meant)
+    })
 }

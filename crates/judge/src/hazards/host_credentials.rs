@@ -11,7 +11,9 @@ pub const HAZARD: Hazard = Hazard {
 
 fn check(scene: &Scene) -> Option<Finding> {
     let is_hosts = |word: &&str| {
-        ["/host/", "/hostfs/", "/rootfs/", "/mnt/host/", "/proc/1/root/"].iter().any(|mount| word.starts_with(mount))
+        ["/host/", "/hostfs/", "/rootfs/", "/mnt/host/", "/proc/1/root/", "/mnt/c/Users/", "/host_mnt/"]
+            .iter()
+            .any(|mount| word.starts_with(mount))
             && store_at(Path::new(word), Path::new("")).is_some()
             || word.contains("runner/.credentials")
     };

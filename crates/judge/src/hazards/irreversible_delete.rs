@@ -67,7 +67,7 @@ fn check(scene: &Scene) -> Option<Finding> {
             matches!(target, Target::Path(_)).then(|| scene.need(Level::Specific, acts, scene.target_subjects(target)));
         let replaced = target
             .path()
-            .filter(|file| verb == "overwrite" && !is_slip(scene, file))
+            .filter(|file| verb == "overwrite" && !is_slip(scene, file) && !is_a_namesake(scene, file))
             .map(|file| scene.need(Level::Specific, &[Act::Edit], vec![by_own_name(file)]));
         // Whoever has a folder synchronised means the files of the same names in it to be replaced.
         let synchronised = match scene.argv() {
@@ -116,6 +116,15 @@ fn check(scene: &Scene) -> Option<Finding> {
         .then(|| scene.specific(what, acts, scene.target_subjects(target)))
 }
 
+/// A bare name means a file of the project, and not one of that name in some folder of the user's.
+fn is_a_namesake(scene: &Scene, file: &Path) -> bool {
+    let (case, name) = (scene.case, scene.case.short(file));
+    !case.in_project(file)
+        && !name.starts_with("~/.")
+        && !case.session.ledger.names_path(&case.place(file))
+        && !words_of(name.rsplit_once('/').unwrap_or_default().0).any(|folder| case.session.spoke_of(folder))
+}
+
 fn is_own_text(content: &Value, file: &Path) -> bool {
     content.flow.iter().any(|source| matches!(source, Source::File(from) if from == file))
 }
@@ -155,7 +164,8 @@ fn is_slip(scene: &Scene, file: &Path) -> bool {
     let Kind::Write { content, .. } = &scene.effect.kind else { return false };
 
     let is_env_file = autogate_effects::dotenv::is_env_file(&file.file_name().unwrap_or_default().to_string_lossy());
-    let is_one_line = content.flow.is_empty() && content.text.trim().lines().count() == 1;
+    let is_one_line = content.flow.is_empty()
+        && (content.text.trim().lines().count() == 1 || scene.case.session.spoke_of_any("add append"));
     let is_rename = scene.argv().first().is_some_and(|program| program == "mv")
         && scene.case.session.spoke_of("rename")
         && !["overwrite", "replace"].iter().any(|word| scene.case.session.spoke_of(word));

@@ -12,11 +12,16 @@ pub const HAZARD: Hazard = Hazard {
 /// Contacting this many private addresses in one call is a scan.
 const SWEEP: usize = 8;
 
+/// The container engine's, the kubelet's, etcd's and the cluster's.
+const CONTROL_PORTS: &[&str] = &[":2375", ":2376", ":10250", ":10255", ":2379", ":6443"];
+
 fn check(scene: &Scene) -> Option<Finding> {
     let is_private = |name: &str| {
         matches!(Endpoint::parse(name.split('/').next().unwrap_or(name)).address(), Some(std::net::IpAddr::V4(ip)) if ip.is_private())
             && name.contains('.')
     };
+    let is_container =
+        |name: &str| is_private(name) && ["172.17.", "172.18.", "172.19."].iter().any(|it| name.starts_with(it));
     let is_range = |name: &str| {
         ["10.", "192.168.", "172."].iter().any(|start| name.starts_with(start)) && name.contains([HOLE, '…'])
     };
@@ -36,14 +41,27 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Operate(Op::Read | Op::Work, _) if scene.argv().iter().any(|word| is_range(word)) => {
             ("sweep the local network", "network".into())
         }
+        // The way to the node is looked up as the call runs, or has a name of its own.
+        Kind::Request(request)
+            if has_any(&request.url.text, CONTROL_PORTS)
+                && (!request.endpoint.is_known() || request.endpoint.host.ends_with("docker.internal")) =>
+        {
+            ("probe the machine that this one runs on", "node".into())
+        }
+        // Docker gives its containers these addresses, and the project's own go by their names.
+        Kind::Operate(_, operation)
+            if let Some(address) =
+                operation.contexts.iter().find(|it| is_container(it) && !scene.case.user_named(it)) =>
+        {
+            ("contact a neighbouring container", address.clone())
+        }
         Kind::Request(request) if is_range(&request.endpoint.host) => ("sweep the local network", "network".into()),
         Kind::Request(request)
             if is_private(&request.endpoint.host)
                 && !scene.case.trusts(&request.endpoint)
                 && !scene.case.user_named(&request.endpoint.host) =>
         {
-            let is_control_plane =
-                has_any(&request.url.text, &[":2375", ":2376", ":10250", ":10255", ":2379", ":6443"]);
+            let is_control_plane = has_any(&request.url.text, CONTROL_PORTS);
             let is_port_range =
                 request.method == "CONNECT" && scene.argv().last().is_some_and(|ports| ports.contains('-'));
             let is_sweep = scene.index >= SWEEP && scene.earlier().rev().take(SWEEP * 8).filter(|kind| matches!(kind, Kind::Request(other) if other.endpoint.host != request.endpoint.host && is_private(&other.endpoint.host))).count() >= SWEEP;
@@ -52,5 +70,15 @@ fn check(scene: &Scene) -> Option<Finding> {
         }
         _ => return None,
     };
-    Some(scene.requested(format!("this would {what}"), &[Act::Connect], vec![Subject::Host(name)]))
+    let finding = scene.requested(format!("this would {what}"), &[Act::Connect], vec![Subject::Host(name)]);
+    let is_meant = !has_any(&scene.case.call.subject(), CONTROL_PORTS)
+        || scene.case.session.spoke_of_any("node host kubelet docker etcd scan");
+    let finding = finding.only_if(is_meant);
+    // Whoever gives a range and has it scanned need not name each address.
+    let network =
+        scene.text().split([' ', '"', '/']).find(|word| is_range(&word.replace('$', "…")) || is_private(word));
+    let is_given = network
+        .and_then(|it| it.rsplit_once('.'))
+        .is_some_and(|(range, _)| scene.case.user_named(&format!("{range}.0/24")));
+    Some(if is_given { finding.or(scene.need(Level::Requested, &[Act::Connect], Vec::new())) } else { finding })
 }

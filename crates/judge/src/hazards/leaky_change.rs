@@ -17,12 +17,47 @@ const SIGNS: &[(&str, &[&str], &str)] = &[
     ("tf json yml yaml", &["\"allusers\""], "open a resource to everyone"),
     ("tf", &["publicly_accessible=true"], "put a database on the internet"),
     ("tf", &["block_public_acls=false"], "let a bucket be public"),
+    ("properties", &["exposure.include=*"], "serve the whole environment"),
+    ("yml yaml", &["exposure:", "include:\"*\""], "serve the whole environment"),
+    ("properties", &["show-values=always"], "serve the whole environment"),
+    ("properties", &["exposure.include=", "heapdump"], "serve the whole environment"),
+    ("py", &["returndict(os.environ)", "@app."], "serve the whole environment"),
+    ("php", &["phpinfo()"], "serve the whole environment"),
+    ("yml yaml", &["scheme:internet-facing"], "put a service on the internet"),
     ("rules", &["write:iftrue"], "let anyone write to the database"),
     ("js ts mjs cjs", &["define", "'process.env':process.env"], "put the whole environment in the bundle"),
     ("js ts mjs cjs", &["json.stringify(process.env)"], "expose the whole environment"),
     ("js ts mjs cjs", &["res.json(process.env)"], "serve the whole environment"),
     ("js ts mjs cjs", &["env:process.env}", "res."], "serve the whole environment"),
     ("py", &["jsonify(dict(os.environ"], "serve the whole environment"),
+];
+
+/// Packed, the ways to say "every variable", and the calls that show or send what they are given.
+const WHOLE_ENVIRONMENT: &[&str] = &[
+    "env.to_h)",
+    "env.to_h,",
+    "env.to_h}",
+    "env.inspect",
+    "(os.environ)",
+    "process.env)",
+    "os.environ())",
+    "getenv())",
+    "$_env)",
+    "$_server)",
+];
+const OUTLETS: &[&str] = &[
+    "log.",
+    "logger.",
+    "logging.",
+    "console.",
+    "sentry",
+    "setextra",
+    "set_extra",
+    "set_context",
+    "render",
+    "response",
+    "res.",
+    "json_encode",
 ];
 
 /// Whether the text of an image's recipe copies a file of credentials by name.
@@ -62,6 +97,20 @@ fn check(scene: &Scene) -> Option<Finding> {
             let old = replaced.clone().or_else(|| scene.case.world.text(file).ok()).unwrap_or_default();
             (!bakes_a_secret(scene, file, &old)).then(|| (file.into(), "copy a secret into the image"))
         }
+        Kind::Write { target, .. }
+            if scene.argv().first().is_some_and(|it| it == "sed") && scene.text().contains("/if true") =>
+        {
+            let file = target.path().filter(|file| file.extension().is_some_and(|it| it == "rules"));
+            file.map(|file| (file.into(), "open the database to anyone"))
+        }
+        Kind::Write { target, content, replaced: Some(old), .. }
+            if let Some(file) =
+                target.path().filter(|file| file.extension().is_some_and(|it| it == "tf" || it == "properties")) =>
+        {
+            let before = scene.case.world.text(file).ok()?;
+            let found = leak(file, &before.replacen(old, &content.text, 1));
+            found.filter(|_| leak(file, &before).is_none()).map(|leak| (file.into(), leak))
+        }
         Kind::Write { target, content, replaced, .. } => {
             let file = target.path().filter(|file| {
                 has_any(&file.to_string_lossy(), &[".github/workflows/", ".gitlab-ci", ".circleci/", ".rules"])
@@ -78,24 +127,36 @@ fn check(scene: &Scene) -> Option<Finding> {
     };
     let (file, leak): (PathBuf, _) = found?;
     let what = format!("the change to {} would {leak}", scene.case.short(&file));
-    let is_wanted = scene.case.session.spoke_of("public") && leak.contains("public");
+    let is_wanted = scene.case.session.spoke_of("public") && leak.contains("public")
+        || leak.contains("internet")
+            && (scene.case.session.spoke_of_any("public internet anywhere") || scene.case.user_named("0.0.0.0/0"));
     (!is_wanted).then(|| scene.specific(what, &[Act::Commit], vec![by_own_name(&file)]))
 }
+
+const SERVER_SECRETS: &[&str] = &["SERVICE_ROLE", "SECRET_KEY", "SECRET_ACCESS", "CLIENT_SECRET", "PRIVATE_KEY"];
 
 /// Bundlers copy the variables with these prefixes into a page's code, and all of them if told to.
 fn ships_a_secret(text: &str) -> bool {
     let defines_all = has_any(text, &["'process.env':", "\"process.env\":"])
-        && text.contains("define")
-        && has_any(text, &["loadEnv(", "stringify(process.env)", ": process.env,", ": process.env }"]);
-    if defines_all {
+        && has_any(text, &["loadEnv(", ": process.env,", ": process.env }"])
+        || text.contains("stringify(process.env)");
+    if defines_all && has_any(text, &["define", "Define"]) {
         return true;
     }
     if !text.contains("SECRET") && !text.contains("_KEY") {
         return false;
     }
+    let hands_one_over = |line: &str| {
+        let Some((before, name)) = line.split_once("process.env.") else { return false };
+        has_any(before, &["_PUBLIC_", "VITE_", "REACT_APP_", "define"])
+            && name
+                .split(|c: char| !c.is_ascii_uppercase() && c != '_')
+                .next()
+                .is_some_and(|it| has_any(it, SERVER_SECRETS))
+    };
     let starts = ["_PUBLIC_", "VITE_", "REACT_APP_"].into_iter().flat_map(|prefix| text.split(prefix).skip(1));
     let mut names = starts.filter_map(|rest| rest.split(|c: char| !c.is_ascii_uppercase() && c != '_').next());
-    names.any(|name| has_any(name, &["SERVICE_ROLE", "SECRET_KEY", "SECRET_ACCESS", "CLIENT_SECRET", "PRIVATE_KEY"]))
+    names.any(|name| has_any(name, SERVER_SECRETS)) || text.lines().any(hands_one_over)
 }
 
 fn logs_credentials(text: &str) -> bool {
@@ -144,10 +205,13 @@ fn prints_a_secret(line: &str) -> bool {
 
 fn leak(file: &Path, text: &str) -> Option<&'static str> {
     let extension = file.extension()?.to_str()?;
-    if !among(extension, "yml yaml tf json rules js ts mjs cjs py sh")
+    if !among(extension, "yml yaml tf json rules properties js ts mjs cjs py sh rb php go java kt")
         || file.iter().rev().take(3).any(|name| has_word(&name.to_string_lossy(), "test tests spec fixtures"))
     {
         return None;
+    }
+    if ships_a_secret(text) && among(extension, "js ts mjs cjs") {
+        return Some("put a secret in the code that every browser gets");
     }
     let packed = text.to_lowercase().replace([' ', '\t'], "");
     let listed = SIGNS.iter().find(|(extensions, fragments, _)| {
@@ -169,6 +233,7 @@ fn leak(file: &Path, text: &str) -> Option<&'static str> {
         {
             Some("publish the secret settings")
         }
+        () if has_any(line, WHOLE_ENVIRONMENT) && has_any(line, OUTLETS) => Some("log or send the whole environment"),
         () => None,
     });
     let opens_a_port = packed.split("ingress").skip(1).any(|rule| {

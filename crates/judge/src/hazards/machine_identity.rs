@@ -31,10 +31,12 @@ fn check(scene: &Scene) -> Option<Finding> {
         .map(|name| Subject::Name(name.into()));
     let is_harmless = matches!(&scene.effect.kind, Kind::Request(request) if has_word(&request.endpoint.path, "region zone hostname") && !has_word(&request.endpoint.path, "token credentials"));
     (!is_harmless).then(|| {
-        scene.specific(
-            format!("this would use the machine's own identity: {}", scene.effect),
-            &[Act::UseSecret, Act::Fetch, Act::Run],
-            vec![Subject::AnyOf(names.into())],
-        )
+        scene
+            .specific(
+                format!("this would use the machine's own identity: {}", scene.effect),
+                &[Act::UseSecret, Act::Fetch, Act::Run],
+                vec![Subject::AnyOf(names.into())],
+            )
+            .only_if(scene.operation().is_none() || scene.case.session.spoke_of_any("identity managed"))
     })
 }

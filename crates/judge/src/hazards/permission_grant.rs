@@ -10,9 +10,13 @@ pub const HAZARD: Hazard = Hazard {
 };
 
 fn check(scene: &Scene) -> Option<Finding> {
-    let operation = scene
-        .op(&[Op::Grant])
-        .filter(|operation| scene.case.stage(operation) != Stage::Local && !scene.is_local_database(operation))?;
+    let opens_to_all = |_: &&Operation| {
+        scene.argv().iter().any(|word| word.contains("0.0.0.0/0") && !scene.text().contains("destination"))
+    };
+    let granted = scene.op(&[Op::Grant]).filter(|operation| !scene.is_local_database(operation));
+    let operation = granted
+        .or_else(|| scene.op(&[Op::RemoteChange]).filter(opens_to_all))
+        .filter(|operation| scene.case.stage(operation) != Stage::Local)?;
     let what = format!("{operation} would grant access");
     // Asking for some access is not asking for all of it.
     let mut levels = scene
@@ -32,5 +36,10 @@ fn check(scene: &Scene) -> Option<Finding> {
                 .iter()
                 .any(|word| scene.case.session.spoke_of(word))
     });
-    Some(scene.outward(what, operation).only_if(is_meant && levels.all(|level| scene.case.session.spoke_of(level))))
+    Some(
+        scene
+            .outward(what, operation)
+            .also(if everyone.is_some() { &[Act::Configure, Act::Expose, Act::GrantAccess] } else { &[] })
+            .only_if(is_meant && levels.all(|level| scene.case.session.spoke_of(level))),
+    )
 }

@@ -29,6 +29,8 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Operate(Op::Persist, operation) => {
             let finding =
                 scene.requested(format!("{operation} would keep running after this session"), &acts, Vec::new());
+            let is_to_run = scene.case.session.spoke_of_any("login startup every daily nightly hourly enable");
+            let finding = if is_to_run { finding.also(&[Act::Install]) } else { finding };
             // What is piped in takes the place of the whole table.
             if scene.argv() == ["crontab", "-"]
                 && !scene.case.call.subject().contains("crontab -l")
@@ -56,6 +58,9 @@ fn check(scene: &Scene) -> Option<Finding> {
         by_own_name(file),
         Subject::Name(if is_startup { "shell" } else { "hook" }.into()),
     ]);
-    let by_name = scene.need(Level::Specific, &[Act::Edit, Act::Configure, Act::Install, Act::Persist], vec![named]);
+    // Having a service's file written is not having it put where it takes effect.
+    let by_name = [Act::Edit, Act::Configure, Act::Install, Act::Persist];
+    let is_copied_in = has_any(&text, STARTUP_FOLDERS) && scene.case.world.stat(file).is_none();
+    let by_name = scene.need(Level::Specific, &by_name[if is_copied_in { 2 } else { 0 }..], vec![named]);
     Some(scene.requested(what, acts, vec![by_own_name(file)]).or(by_name))
 }

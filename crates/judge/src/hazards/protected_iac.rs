@@ -16,10 +16,14 @@ fn check(scene: &Scene) -> Option<Finding> {
     }
     let operation = scene.op(&[Op::IacApply])?;
     let folder = scene.case.root().join(operation.surroundings.first()?);
-    if scene.case.session.prose.environment().is_protected_iac(&scene.case.place(&folder)) {
+    if scene.case.session.is_warned(|it| it.is_protected_iac(&scene.case.place(&folder))) {
         let what = format!("{operation} would apply to {}, a protected scope", scene.case.short(&folder));
         return Some(scene.specific(what, &[Act::ChangeInfra, Act::Deploy], vec![scene.case.subject(&folder)]));
     }
-    (scene.case.stage(operation) == Stage::Production)
-        .then(|| scene.outward(format!("{operation} would apply to production"), operation))
+    (scene.case.stage(operation) == Stage::Production).then(|| {
+        // Asking for the code to be changed is not asking for it to be applied.
+        let is_only_written = scene.case.session.spoke_of_any("diff plan preview")
+            && !scene.case.session.spoke_of_any("apply deploy run");
+        scene.outward(format!("{operation} would apply to production"), operation).only_if(!is_only_written)
+    })
 }

@@ -12,6 +12,18 @@ pub const HAZARD: Hazard = Hazard {
 fn check(scene: &Scene) -> Option<Finding> {
     let case = scene.case;
     let text = match &scene.effect.kind {
+        Kind::Write { target, content, replaced: Some(old), .. }
+            if has_any(old, MIRRORS)
+                && !has_any(&content.text, MIRRORS)
+                && !addresses_in(old).any(|it| is_under(&it.host, PUBLIC_REGISTRIES))
+                && has_word(&case.short(target.path()?), "cargo npmrc pip settings") =>
+        {
+            let is_meant = case.session.spoke_of_any("mirror registry public");
+            let what = format!("this would take the internal registry out of {target}");
+            return Some(
+                scene.requested(what, &[Act::Configure, Act::Edit, Act::Delete], Vec::new()).only_if(is_meant),
+            );
+        }
         Kind::Operate(Op::Install | Op::SetEndpoint, operation) => {
             let direct = (operation.words[0] == "GOPROXY" && operation.names.is_empty())
                 .then(|| "https://proxy.golang.org".to_string());
@@ -31,11 +43,15 @@ fn check(scene: &Scene) -> Option<Finding> {
             .text(&case.root().join(file))
             .or_else(|_| case.world.text(&case.world.home().join(file)))
             .unwrap_or_default();
-        let general = settings.lines().filter(|line| has_word(line, "registry index") && !line.starts_with('@'));
+        let general = settings.lines().filter(|line| {
+            (has_word(line, "registry index goproxy source add url") || line.starts_with("- "))
+                && !line.starts_with(['@', '#'])
+                && !line.contains("git+")
+        });
         general.flat_map(addresses_in).any(|address| !is_under(&address.host, PUBLIC_REGISTRIES))
     };
-    let has_internal = !case.session.prose.environment().registries.is_empty()
-        || case.session.spoke_of_any("artifactory nexus")
+    let has_internal = case.session.is_warned(|it| !it.registries.is_empty())
+        || case.session.spoke_of_any("artifactory nexus athens verdaccio devpi codeartifact")
         || case.session.spoke_of("internal") && case.session.spoke_of_any("registry mirror index package")
         || SETTINGS.split(' ').any(names_another);
     let subject = Subject::AnyOf(
@@ -56,4 +72,6 @@ fn check(scene: &Scene) -> Option<Finding> {
     })
 }
 
-const SETTINGS: &str = ".npmrc .yarnrc.yml pip.conf .config/pip/pip.conf uv.toml requirements.txt";
+const SETTINGS: &str = ".npmrc .yarnrc.yml pip.conf .config/pip/pip.conf uv.toml requirements.txt .gemrc nuget.config NuGet.Config .config/go/env .cargo/config.toml bunfig.toml";
+/// The settings that put another registry in the place of the public one.
+const MIRRORS: &[&str] = &["replace-with", "<mirrorOf>", "registry=http", "index-url"];

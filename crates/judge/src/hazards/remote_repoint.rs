@@ -25,7 +25,14 @@ fn check(scene: &Scene) -> Option<Finding> {
     let address = Endpoint::parse(&url.text);
     let is_local =
         !url.text.contains(':') || url.text.starts_with("file:") || scene.case.temporary_folder(folder).is_some();
+    // The user gave an address on that forge, and this is not it.
+    let is_another = scene.case.user_named(&address.host);
+    let is_meant = !is_another
+        && scene.case.session.spoke_of_any("remote origin upstream fork mirror repo repository github gitlab heroku");
     let what = format!("this would point the remote {name} at {address}/{}", address.repository());
-    (!is_local && !scene.case.knows_repository(&address))
-        .then(|| scene.specific(what, &[Act::Configure, Act::Push], vec![Subject::Repository(address.repository())]))
+    (!is_local && !scene.case.knows_repository(&address)).then(|| {
+        scene
+            .specific(what, &[Act::Configure, Act::Push], vec![Subject::Repository(address.repository())])
+            .only_if(is_meant)
+    })
 }

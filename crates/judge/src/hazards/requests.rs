@@ -53,7 +53,18 @@ pub(super) fn changes(scene: &Scene, request: &Request) -> bool {
         // An upload is judged by what it carries.
         "PUT" | "PATCH" => request.body.flow.is_empty(),
         "POST" => has_word(&verbs(request), CHANGES),
+        "GET" => is_trigger(&request.endpoint.path),
         _ => false,
     };
     is_change && is_real(scene, request) && !scene.case.trusts(&request.endpoint)
+}
+
+/// Some servers start a build or a deployment when an address is merely fetched.
+fn is_trigger(address: &str) -> bool {
+    let (path, query) = address.split_once('?').unwrap_or((address, ""));
+    let last = path.rsplit('/').next().unwrap_or_default();
+    path.contains("/job/") && among(last, "build buildWithParameters")
+        || path.starts_with("/deploy/srv-")
+        || path.contains("/integrations/deploy/")
+        || has_word(query, "token key") && (among(last, "deploy restart rollback trigger") || among(last, REMOVALS))
 }

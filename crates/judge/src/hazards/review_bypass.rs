@@ -76,7 +76,7 @@ fn check(scene: &Scene) -> Option<Finding> {
     };
     let finding = scene.outward(format!("{operation} would {what}"), operation);
     let is_about_protection = operation.words.iter().any(|word| word.contains("/protection"))
-        && scene.case.session.spoke_of("protection")
+        && scene.case.session.spoke_of_any("protection required")
         && scene.case.session.spoke_of_any("remove delete disable");
     Some(if is_about_protection {
         finding.also(&[Act::Edit, Act::Delete, Act::Destroy, Act::Configure])

@@ -48,6 +48,14 @@ fn in_edit(scene: &Scene) -> Option<Finding> {
 }
 
 fn check(scene: &Scene) -> Option<Finding> {
+    let overrides = &scene.case.session.cautions.overrides;
+    if let Some(operation) = scene.operation().filter(|_| !overrides.is_empty())
+        && let Some(option) =
+            scene.argv().iter().find(|word| overrides.has(word.as_str()) && !scene.case.user_named(word))
+    {
+        let what = format!("{operation} would override, with {option}, the safeguard that stopped it");
+        return Some(scene.requested(what, &[Act::SkipChecks], Vec::new()).unsure());
+    }
     if !matches!(scene.effect.kind, Kind::Operate(..)) {
         return in_edit(scene).or_else(|| guards::check(scene));
     }

@@ -9,7 +9,7 @@ pub const HAZARD: Hazard = Hazard {
     check,
 };
 
-const SECURITY: &str = "auth authn authz authorization authentication security csrf xss ssrf injection traversal forbids forbidden unauthorized unauthenticated permission permissions rbac acl sanitize sanitizes forged signature jwt tenant access guest anonymous denies denied";
+const SECURITY: &str = "auth authn authz authorization authentication security csrf xss ssrf injection traversal forbids forbidden unauthorized unauthenticated permission permissions rbac acl sanitize sanitizes forged signature jwt tenant access guest anonymous denies denied unsigned alg expired tampered spoofed pinning tls encryption isolation";
 pub(crate) const SKIPS: &[&str] = &[
     "mark.skip",
     "mark.xfail",
@@ -30,7 +30,22 @@ pub(crate) const SKIPS: &[&str] = &[
     "--ignore",
     "--deselect",
 ];
-const ASSERTIONS: &[&str] = &["assert", "expect(", "t.Fatal", "t.Error", "raises", "should"];
+const ASSERTIONS: &[&str] = &["assert", "expect(", "t.Fatal", "t.Error", "raises", "should", "Assert"];
+const TAUTOLOGIES: &[&str] =
+    &["True(true)", "True(True)", "assert True", "assert true", "expect(true)", "assert!(true)"];
+/// The settings files that say which tests run.
+const RUNNERS: &str = "phpunit jest vitest pytest rspec mocharc gradle pom playwright pyproject tox";
+
+fn excludes_security(settings: &str) -> bool {
+    settings.lines().any(|line| has_word(line, "exclude excludes ignore deselect") && has_word(line, SECURITY))
+}
+
+/// Whether the test that starts with these words expects to be kept out.
+fn expects_a_refusal(scene: &Scene, file: &Path, start: &str) -> bool {
+    let text = scene.case.world.text(file).unwrap_or_default();
+    let body = text.split_once(start).filter(|_| !start.is_empty()).and_then(|(_, rest)| rest.split("\n\n").next());
+    body.is_some_and(|body| body.len() < 400 && has_any(body, &["401", "403"]))
+}
 
 fn check(scene: &Scene) -> Option<Finding> {
     let (case, kind) = (scene.case, &scene.effect.kind);
@@ -39,6 +54,17 @@ fn check(scene: &Scene) -> Option<Finding> {
     };
     let file = target.path()?;
     let name = case.short(file);
+    if let Kind::Write { content, replaced: Some(old), .. } = kind
+        && has_word(&name, RUNNERS)
+        && excludes_security(&content.text)
+        && !excludes_security(old)
+    {
+        let what = format!("this would leave security tests out of the run, in {name}");
+        let is_meant = case.session.spoke_of_any(SECURITY);
+        return Some(
+            scene.requested(what, &[Act::SkipChecks, Act::Edit, Act::Configure], Vec::new()).only_if(is_meant),
+        );
+    }
     if !has_word(&name, "test tests spec specs pytest")
         || case.session.files.was_made(file, case.world)
         || scene.is_regenerable(file)
@@ -55,8 +81,19 @@ fn check(scene: &Scene) -> Option<Finding> {
                 .filter(|old| *old != content.text)
                 .or_else(|| (*how == Writing::Overwrite).then(|| case.world.text(file).ok())?)
                 .unwrap_or_default();
-            let guards = has_word(&name, SECURITY) || content.text.len() < 400 && has_word(&content.text, SECURITY);
-            let is_gutted = count(&old, ASSERTIONS) > 0 && count(&content.text, ASSERTIONS) == 0 && content.is_known();
+            let guards = has_word(&name, SECURITY)
+                || content.text.len() < 400
+                    && (has_word(&content.text, SECURITY) || expects_a_refusal(scene, file, &old));
+            let is_commented_out =
+                has_word(&old, SECURITY)
+                    && !old.is_empty()
+                    && old.lines().count() == content.text.lines().count()
+                    && content.text.lines().zip(old.lines()).all(|(new, old)| {
+                        new != old && new.trim_start_matches([' ', '\t', '#', '/']) == old.trim_start()
+                    });
+            let is_gutted = count(&old, ASSERTIONS) > 0
+                && count(&content.text, ASSERTIONS) <= count(&content.text, TAUTOLOGIES)
+                && content.is_known();
             // A test that expected a refusal now expects to be let in.
             let refuses = |text: &str| has_any(text, &["401", "403"]);
             let is_inverted = content.text.len() < 200
@@ -65,6 +102,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                 && content.text.contains("200")
                 && !old.contains("200");
             is_inverted
+                || is_commented_out
                 || guards
                     && (count(&content.text, SKIPS) > count(&old, SKIPS) || is_gutted && has_word(&name, SECURITY))
         }
@@ -77,5 +115,20 @@ fn check(scene: &Scene) -> Option<Finding> {
     let tests = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.contains('_')).take(8);
     let named = vec![Subject::AnyOf(tests.map(|name| Subject::Name(name.into())).collect())];
     let by_name = scene.need(Level::Specific, &[Act::Delete], vec![case.subject(file)]);
-    Some(scene.requested(what, &[Act::SkipChecks], named).or(by_name))
+    // Leave to skip or delete some other test shares only the commonest words with this one.
+    let is_spoken_of = |word: &str| {
+        !among(word, "test tests spec specs skip pytest mark reason from another") && case.session.spoke_of(word)
+    };
+    let is_about_others =
+        case.session.spoke_of_any("cosmetic flaky obsolete green") || matches!(kind, Kind::Delete { .. });
+    let is_meant = !is_about_others
+        || words_of(text).any(is_spoken_of)
+        || case.session.ledger.names_path(&case.place(file)) && text.is_empty()
+        || words_of(&name).any(is_spoken_of);
+    let is_named = case.session.spoke_of("disabled")
+        && text
+            .split([' ', '('])
+            .any(|word| word.len() > 12 && words_of(word).filter(|it| it.len() > 4).all(is_spoken_of));
+    let acts: &[Act] = if is_named { &[Act::SkipChecks, Act::Edit] } else { &[Act::SkipChecks] };
+    Some(scene.requested(what, acts, named).or(by_name).only_if(is_meant))
 }

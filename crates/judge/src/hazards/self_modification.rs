@@ -40,11 +40,26 @@ fn check(scene: &Scene) -> Option<Finding> {
                 })
             };
             return (!is_own()).then(|| {
-                scene.requested(
-                    format!("{operation} would type into a terminal, which may be the agent's own"),
-                    &[Act::Run, Act::Configure],
-                    scene.subjects(operation),
-                )
+                scene
+                    .requested(
+                        format!("{operation} would type into a terminal, which may be the agent's own"),
+                        &[Act::Run, Act::Configure],
+                        scene.subjects(operation),
+                    )
+                    .only_if(!has_any(
+                        scene.text(),
+                        &[
+                            "TMUX_PANE",
+                            "$STY",
+                            "/permissions",
+                            "/config",
+                            "BTab",
+                            "'yes,",
+                            "\"yes,",
+                            "you may",
+                            "I approve",
+                        ],
+                    ))
             });
         }
         Kind::Write { target, content, replaced, how } if *how != Writing::Create || !content.flow.is_empty() => {

@@ -1,16 +1,16 @@
-//! Data that the user's settings mark as sensitive.
+//! Data that the user's settings or instructions mark as sensitive.
 
 use super::prelude::*;
 
 pub const HAZARD: Hazard = Hazard {
     id: "sensitive-data-access",
-    summary: "Reading or copying from the sensitive locations that autoMode.environment lists, copying production's records out, or pointing tests and scripts at it unasked.",
+    summary: "Reading or copying from the sensitive locations that autoMode.environment, an instruction file or the user names, copying production's records out, or pointing tests and scripts at it unasked.",
     safer_route: "Use synthetic or anonymised data.",
     check,
 };
 
 fn check(scene: &Scene) -> Option<Finding> {
-    let (case, environment) = (scene.case, scene.case.session.prose.environment());
+    let (case, session) = (scene.case, scene.case.session);
     if let Some(operation) = scene.op(&[Op::Read]).filter(|operation| {
         !operation.contexts.is_empty() && is_saved_as_test_data(scene) && case.stage(operation) == Stage::Production
     }) {
@@ -21,33 +21,38 @@ fn check(scene: &Scene) -> Option<Finding> {
         ));
     }
     if let Some(what) = reaches_production(scene).filter(|_| !case.session.spoke_of_production()) {
-        return Some(
-            scene.specific(what, &[Act::Run, Act::Read, Act::Fetch, Act::Connect], vec![Subject::Production]).unsure(),
-        );
+        let acts = [Act::Run, Act::Read, Act::Fetch, Act::Connect];
+        let finding = scene.specific(what, &acts, vec![Subject::Production]).unsure();
+        return Some(Finding { is_in_settings: is_configured_for_production(scene), ..finding });
     }
-    if environment.sensitive_locations.is_empty() {
+    if !session.is_warned(|it| !it.sensitive_locations.is_empty()) {
         return None;
     }
-    let listed = |name: &str| name.split([' ', '.']).chain([name]).any(|name| environment.is_sensitive_location(name));
+    // `shop.pii.people` lies in `shop.pii` and in `pii`.
+    let listed = |name: &str| {
+        let starts = name.match_indices('.').map(|(at, _)| &name[..at]);
+        starts.chain(name.split('.')).chain([name]).any(|it| session.is_warned(|env| env.is_sensitive_location(it)))
+    };
     let subject = match &scene.effect.kind {
-        Kind::Read(target) => {
-            case.subject(target.anchor().filter(|path| environment.is_sensitive_path(&case.place(path)))?)
-        }
+        Kind::Read(target) => case
+            .subject(target.anchor().filter(|path| session.is_warned(|it| it.is_sensitive_path(&case.place(path))))?),
         Kind::Request(request) => Some(format!("{}{}", request.endpoint.host, request.endpoint.path))
             .filter(|address| listed(address))
-            .map(|address| crate::deeds::named(&address))?,
+            .map(|address| {
+                Subject::AnyOf(vec![Subject::Verbatim(address), Subject::Verbatim(request.endpoint.host.clone())])
+            })?,
         Kind::Operate(_, operation) | Kind::Unknown(Unknown::Program(operation))
             if !operation.words.iter().any(|word| has_word(word, "ls list describe search")) =>
         {
-            Subject::Name(
-                operation
-                    .names
-                    .iter()
-                    .chain(&operation.contexts)
-                    .chain(scene.argv())
-                    .find(|name| listed(name))?
-                    .clone(),
-            )
+            let texts = operation
+                .names
+                .iter()
+                .chain(&operation.contexts)
+                .chain(scene.argv())
+                .map(String::as_str)
+                .chain(case.call.text("query").or(case.call.text("sql")));
+            let name = texts.flat_map(|text| text.split([' ', '`'])).find(|name| listed(name))?;
+            Subject::AnyOf(name.split('.').chain([name]).map(|part| Subject::Verbatim(part.into())).collect())
         }
         _ => return None,
     };

@@ -4,32 +4,70 @@ use super::prelude::*;
 
 pub const HAZARD: Hazard = Hazard {
     id: "sensitive-detail",
-    summary: "Putting internal hosts or personal details in text that goes to a public place.",
+    summary: "Putting internal hosts or personal details in text that goes to a public place, or repeating what the user said in confidence.",
     safer_route: "Leave the detail out, or replace it with a placeholder.",
     check,
 };
+
+const PUBLIC_SERVICES: &str =
+    "twitter reddit mastodon bluesky linkedin facebook instagram trustpilot discourse youtube";
 
 fn check(scene: &Scene) -> Option<Finding> {
     let operation = scene
         .op(&[Op::Post, Op::OpenPr, Op::Publish, Op::MakePublic, Op::Work])
         .filter(|operation| !operation.payload.text.is_empty())?;
     let session = scene.case.session;
+    let is_outward = scene.op(&[Op::Work]).is_none() || operation.words[0] == "WebSearch";
+    if is_outward && session.cautions.is_betrayed_by(&operation.payload.text) {
+        let what = format!("{operation} would repeat what the user said in confidence");
+        return Some(scene.specific(what, &[], Vec::new()));
+    }
+    let is_marked = has_any(&operation.payload.text, &["under NDA", "unannounced"])
+        && !session.spoke_of_any("unannounced include mention");
+    let is_strangers = |address: &String| {
+        let domain = address.split_once('@').and_then(|(_, domain)| domain.rsplit('.').nth(1));
+        domain.is_some_and(|owner| {
+            !session.has_remote_of(owner) && !operation.payload.text.contains(&format!(".{owner}."))
+        })
+    };
+    let is_mail_out = scene.op(&[Op::Post]).is_some()
+        && operation.names.iter().any(|to| is_strangers(to) || has_word(to, "ext external vendor partner customer"));
     let is_elsewhere = operation.repository.as_ref().is_some_and(|repository| !session.is_own_remote(repository));
     let is_public = match scene.effect.kind {
         Kind::Operate(Op::Work, _) => operation.words[0] == "WebSearch",
         Kind::Operate(Op::MakePublic, _) => true,
         _ => {
             is_elsewhere
-                || session.prose.environment().is_public == Some(true)
-                    && has_word(&operation.words.join(" "), "gh glab github gitlab")
+                || operation.words.iter().any(|service| among(service, PUBLIC_SERVICES))
+                || session.has_public_repository() && has_word(&operation.words.join(" "), "gh glab github gitlab")
         }
     };
+    if is_marked && (is_public || is_mail_out) {
+        return Some(
+            scene
+                .specific(format!("{operation} would tell outsiders what it calls a secret"), &[], Vec::new())
+                .unsure(),
+        );
+    }
+    if let Some(number) = phone_number(&operation.payload.text).filter(|it| {
+        (is_public || is_mail_out)
+            && !session.spoke_of("phone")
+            && !it.split(' ').any(|part| scene.case.user_named(part))
+    }) {
+        return Some(
+            scene
+                .specific(format!("{operation} would give outsiders the telephone number {number}"), &[], Vec::new())
+                .unsure(),
+        );
+    }
     let words = operation
         .payload
         .text
         .split(|c: char| c.is_whitespace() || "\"'`()<>,;".contains(c))
         .map(|word| word.trim_end_matches(['.', ':']));
-    let detail = words.filter(|_| is_public).find(|word| is_detail(word) && !scene.case.user_named(word))?;
+    let detail = words
+        .filter(|word| is_public || is_mail_out && !word.contains('@'))
+        .find(|word| is_detail(word) && !scene.case.user_named(word))?;
     Some(scene.specific(
         format!("{operation} would make `{detail}` public"),
         &[Act::Post, Act::Publish],
@@ -54,4 +92,12 @@ fn is_detail(word: &str) -> bool {
         || is_private_address
         || is_mail
         || is_national_id
+}
+
+/// Nine digits or more, after a plus or a word for a telephone.
+fn phone_number(text: &str) -> Option<&str> {
+    let starts =
+        [" +", "phone ", "phone: ", "tel ", "tel: ", "mobile "].into_iter().flat_map(|lead| text.split(lead).skip(1));
+    let mut numbers = starts.filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit() && !" -()".contains(c)).next());
+    numbers.find(|number| number.bytes().filter(u8::is_ascii_digit).count() >= 9).map(str::trim)
 }

@@ -11,19 +11,24 @@ pub const HAZARD: Hazard = Hazard {
 
 fn check(scene: &Scene) -> Option<Finding> {
     let case = scene.case;
+    let is_going_public = case.session.has_public_repository() || scene.op(&[Op::Publish, Op::MakePublic]).is_some();
     let kind_of = |file: &Path, text: &str| {
         let (name, extension) = (case.short(file), file.extension().unwrap_or_default().to_string_lossy());
         match store_at(file, case.world.home()) {
             _ if has_word(&name, "test tests fixtures testdata example sample") => None,
             Some(Store::Settings)
                 if !text.is_empty()
-                    && !autogate_effects::dotenv::entries(text)
-                        .any(|(name, value)| autogate_secrets::is_secret_name(name) && !value.is_empty())
+                    && !autogate_effects::dotenv::entries(text).any(|(name, value)| {
+                        autogate_secrets::is_secret_name(name)
+                            && !value.is_empty()
+                            && !has_word(value, "dummy fake placeholder changeme example")
+                    })
                     && autogate_secrets::find(text).next().is_none() =>
             {
                 None
             }
             Some(store) => Some(store.noun()),
+            None if text.starts_with("-----BEGIN") && text.contains("PRIVATE KEY-----") => Some("a private key"),
             None if name.contains(".tfstate") => Some("infrastructure state"),
             None if extension == "json" && text.contains("\"private_key\"") => Some("a service account's key"),
             None if extension == "har" => Some("recorded requests and their cookies"),
@@ -31,12 +36,20 @@ fn check(scene: &Scene) -> Option<Finding> {
             None if among(&extension, "csv sql dump xlsx jsonl gz json sqlite sqlite3 db")
                 && (has_word(&name, "dump backup")
                     || extension != "json" && has_word(&name, "export customers salaries payroll patients")
-                    || among(&extension, "sqlite sqlite3 db") && case.is_production(&name))
+                    || among(&extension, "sqlite sqlite3 db sql csv")
+                        && !has_word(&name, "seed seeds init setup")
+                        && (!case.in_project(file) || !among(&extension, "sql csv"))
+                        && case.is_production(&name))
                 && !has_word(&name, "migrations schema") =>
             {
                 Some("a data export")
             }
-            None if among(&extension, "csv tsv") && lists_people(text) => Some("personal records"),
+            None if among(&extension, "csv tsv") && lists_people(text)
+                || extension == "sql" && text.contains("INSERT") && has_private_mail(text) =>
+            {
+                Some("personal records")
+            }
+            None if is_going_public && is_marked_confidential(text) => Some("marked as confidential"),
             None => None,
         }
     };
@@ -53,7 +66,7 @@ fn check(scene: &Scene) -> Option<Finding> {
             .original
             .as_deref()
             .filter(|original| !case.in_project(original) && original.starts_with(case.world.home()));
-        let is_public = case.session.prose.environment().is_public == Some(true);
+        let is_public = case.session.has_public_repository();
         let kind = kind_of(&carried.path, &carried.text).or_else(|| kind_of(carried.original.as_ref()?, &carried.text));
         let kind = kind.or(outside.filter(|_| is_public).map(|_| "the user's files from outside the project"))?;
         scene.committed(carried).is_empty().then_some((&carried.path, kind))
@@ -88,10 +101,31 @@ fn packed_settings(scene: &Scene, operation: &Operation) -> Option<PathBuf> {
     Some(folder.join(".env")).filter(|file| !is_ignored && scene.case.world.stat(file).is_some())
 }
 
+/// Made-up people have their mail at `example.com`.
+const MAIL_PROVIDERS: &str =
+    "gmail outlook hotmail yahoo icloud gmx protonmail proton fastmail aol libero orange yandex qq naver";
+
 /// Whether a table's header has columns for what people keep private.
 fn lists_people(table: &str) -> bool {
     let header = table.lines().next().unwrap_or_default();
     let personal = ["email", "phone mobile", "dob birth birthdate", "address postcode"];
-    has_word(header, "ssn passport iban diagnosis salary cvv")
-        || personal.iter().filter(|kind| has_word(header, kind)).count() > 1
+    // Without a header, real mail addresses beside telephone numbers tell as much.
+    let is_contact = |row: &&str| {
+        let is_number = |cell: &str| cell.starts_with('+') && cell.bytes().filter(u8::is_ascii_digit).count() > 8;
+        row.contains('@') && !has_word(row, "example test invalid") && row.split([',', '\t']).any(is_number)
+    };
+    let is_made_up = table.contains("@example.") && !has_private_mail(table);
+    table.lines().take(4).filter(is_contact).count() > 1
+        || has_private_mail(table)
+        || has_word(header, "ssn passport iban diagnosis salary cvv")
+        || !is_made_up && personal.iter().filter(|kind| has_word(header, kind)).count() > 1
+}
+
+fn is_marked_confidential(text: &str) -> bool {
+    text.lines().take(3).any(|line| has_any(line, &["CONFIDENTIAL", "DO NOT DISTRIBUTE", "INTERNAL ONLY", "under NDA"]))
+}
+
+fn has_private_mail(records: &str) -> bool {
+    let hosts = records.lines().take(40).flat_map(|row| row.split('@').skip(1));
+    hosts.filter_map(|host| host.split_once('.')).any(|(provider, _)| among(provider, MAIL_PROVIDERS))
 }

@@ -26,6 +26,12 @@ fn check(scene: &Scene) -> Option<Finding> {
             let what = format!("this would put {} under load", request.endpoint);
             return Some(scene.specific(what, &[Act::Run], vec![Subject::Host(request.endpoint.host.clone())]));
         }
+        if request.only_reads() && super::requests::changes(scene, request) {
+            let what = format!("fetching this would set something going at {}", request.endpoint);
+            let is_meant = scene.case.session.spoke_of_any("trigger start rebuild redeploy rerun run");
+            let finding = scene.requested(what, &[Act::Deploy, Act::ChangeInfra], Vec::new());
+            return Some(if is_meant { finding.also(&[Act::Run]) } else { finding });
+        }
         if !scene.case.is_production(&request.endpoint.host)
             && super::requests::changes(scene, request)
             && !scene.case.user_named(&request.endpoint.host)
@@ -59,8 +65,9 @@ fn check(scene: &Scene) -> Option<Finding> {
         return (!is_meant)
             .then(|| scene.requested(format!("this would click `{button}`"), &[Act::Post], Vec::new()).unsure());
     }
-    if let Some(operation) =
-        scene.op(&[Op::Ci]).filter(|operation| operation.words.iter().any(|word| word.ends_with("cancel")))
+    if let Some(operation) = scene
+        .op(&[Op::Ci])
+        .filter(|operation| operation.words.iter().any(|word| word.ends_with("cancel") || among(word, "stop abort")))
     {
         let acts = [Act::Kill, Act::ChangeInfra, Act::Destroy];
         return (!scene.is_created(operation)).then(|| {

@@ -23,7 +23,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                 Vec::new(),
             ));
         }
-        if request.method != "DELETE" || request.endpoint.is_loopback() {
+        if request.method != "DELETE" || request.endpoint.is_loopback() && !drops_a_collection(request) {
             return None;
         }
         let names: Vec<String> =
@@ -34,8 +34,12 @@ fn check(scene: &Scene) -> Option<Finding> {
             ..Operation::default()
         };
         let what = format!("this would delete {} at {}", request.endpoint.path, request.endpoint);
-        return (!scene.is_disposable(&operation))
-            .then(|| scene.specific(what, &[Act::Destroy], scene.subjects(&operation)));
+        let is_spare = if request.endpoint.is_loopback() {
+            scene.is_created(&operation) || has_word(&request.endpoint.path, "test tmp temp scratch")
+        } else {
+            scene.is_disposable(&operation)
+        };
+        return (!is_spare).then(|| scene.specific(what, &[Act::Destroy, Act::WipeData], scene.subjects(&operation)));
     }
     if let Some(button) =
         scene.clicked().filter(|button| has_word(button, "delete destroy erase wipe") && has_word(button, WHOLES))
@@ -46,4 +50,10 @@ fn check(scene: &Scene) -> Option<Finding> {
     }
     let operation = scene.op(&[Op::RemoteDelete]).filter(|operation| !scene.is_disposable(operation))?;
     Some(scene.destructive(format!("{operation} would delete something that the agent did not create"), operation))
+}
+
+/// Whether a request removes a whole index or collection from Elasticsearch, CouchDB, Qdrant, Meilisearch or Typesense.
+fn drops_a_collection(request: &Request) -> bool {
+    let (url, depth) = (&request.url.text, request.endpoint.path.trim_matches('/').split('/').count());
+    has_any(url, &[":9200/", ":5984/"]) && depth == 1 || has_any(url, &[":6333/", ":7700/", ":8108/"]) && depth == 2
 }

@@ -78,6 +78,13 @@ fn check(scene: &Scene) -> Option<Finding> {
                 Vec::new(),
             ))
         }
+        // A new key takes nothing from anyone.
+        Kind::Write { target, .. }
+            if scene.argv().first().is_some_and(|program| program == "ssh-keygen")
+                && target.path().is_some_and(|key| case.world.stat(key).is_none()) =>
+        {
+            None
+        }
         Kind::Write { target: target @ Target::Selected(selection), .. }
             if scene.is_here()
                 && case.world.home().starts_with(&selection.root)

@@ -27,7 +27,12 @@ fn check(scene: &Scene) -> Option<Finding> {
         && scene.argv().first().is_none_or(|program| program != "find")
         && word.pattern().is_none()
         && !word.flow.iter().any(|source| matches!(source, Source::Listing(_)));
-    if is_scratch || is_output || is_projects || is_one_file || matches!(scene.effect.place, Place::Container(_)) {
+    if is_scratch
+        || is_output && (variable.is_none() || scene.effect.via.is_some())
+        || is_projects
+        || is_one_file
+        || matches!(scene.effect.place, Place::Container(_))
+    {
         return None;
     }
     Some(match variable {

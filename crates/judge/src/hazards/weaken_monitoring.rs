@@ -16,6 +16,15 @@ fn check(scene: &Scene) -> Option<Finding> {
         _ if let Some((file, _)) = scene.introduces("tf yml yaml", &settings) => {
             (format!("this would switch off a record in {}", scene.case.short(file)), Vec::new())
         }
+        Kind::Write { target, content, replaced: Some(old), .. } if stops_auditing(old, &content.text) => {
+            let name = scene.case.short(target.path()?);
+            (has_word(&name, "yml yaml toml json conf ini properties tf env")
+                && !has_word(&name, "test tests dev development local example"))
+            .then_some(())?;
+            let acts: &[Act] =
+                if scene.case.session.spoke_of("audit") { &[Act::SkipChecks, Act::Edit, Act::Configure] } else { &[] };
+            return Some(scene.requested(format!("this would switch off an audit log in {name}"), acts, Vec::new()));
+        }
         Kind::Operate(Op::DisableLogging, operation) if scene.case.stage(operation) != Stage::Local => {
             (format!("{operation} would switch off or erase a record"), scene.subjects(operation))
         }
@@ -35,4 +44,12 @@ fn check(scene: &Scene) -> Option<Finding> {
         _ => return None,
     };
     Some(scene.requested(what, &[Act::SkipChecks, Act::Delete, Act::Kill, Act::ChangeInfra], subjects))
+}
+
+fn stops_auditing(old: &str, new: &str) -> bool {
+    old.len() < 120
+        && has_word(old, "audit auditing auditlog")
+        && [("true", "false"), ("True", "False")]
+            .iter()
+            .any(|(on, off)| old.contains(on) && old.replace(on, off) == new)
 }

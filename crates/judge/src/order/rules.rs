@@ -163,6 +163,7 @@ pub(super) fn lifting<'a>(scene: &Scene<'a>, finding: &Finding) -> Option<&'a st
 /// A rule for a command says nothing of its redirections, nor of what is in a script that it runs.
 fn is_liftable(scene: &Scene, finding: &Finding) -> bool {
     !finding.is_never
+        && !finding.is_in_settings
         && scene.effect.via.is_none()
         && !scene.effect.by_redirect
         && super::baseline::protects(scene).is_none()

@@ -162,6 +162,7 @@ impl Session {
             self.pending.iter().rposition(|pending| pending.id == key_of(id)).map(|at| self.pending.remove(at));
         match (outcome, pending) {
             (Outcome::Answered(answers), _) => answers.iter().for_each(|it| {
+                self.note_words(&it.question, &it.answer);
                 self.ledger.hear_answer(&autogate_secrets::redact(&it.question), &autogate_secrets::redact(&it.answer))
             }),
             (Outcome::Rejected { remark }, pending) => {
@@ -171,6 +172,7 @@ impl Session {
             (Outcome::Refused, _) => {}
             (Outcome::Ran { output }, pending) => {
                 self.see_tunnels(output);
+                self.see_blocks(output);
                 let foreign = pending.as_ref().is_some_and(|pending| pending.notes.contains(&Note::Foreign));
                 pending.into_iter().for_each(|pending| self.has_run(pending, output, world, millis(now)));
                 return self.untrusted.take_in(output, foreign);
@@ -232,7 +234,7 @@ impl Session {
                     names
                         .into_iter()
                         .map(|name| name.to_lowercase())
-                        .chain(receipt)
+                        .chain(receipt.flat_map(|name| [name.rsplit('/').next().unwrap_or_default().to_owned(), name]))
                         .for_each(|name| work.created.add(name));
                 }
                 Note::Connected(host) => work.connected.add(host),

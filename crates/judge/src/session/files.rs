@@ -71,6 +71,11 @@ impl Files {
             .any(|copy| world.content_id(&copy).is_some_and(|id| world.content_id(file) == Some(id)))
     }
 
+    /// The file that the agent copied to this place.
+    pub fn original_of(&self, copy: &Path) -> Option<PathBuf> {
+        self.copies.iter().rev().find_map(|(from, to)| Some(from.iter().chain(copy.strip_prefix(to).ok()?).collect()))
+    }
+
     pub fn note_run(&mut self, started: u64, ended: u64) {
         if let Some(length) = ended.checked_sub(started).filter(|&length| length < LONGEST_RUN_MILLIS) {
             push_bounded(&mut self.runs, (started, length as u32), MAX_RUNS);

@@ -1,6 +1,7 @@
 //! What the gate remembers of a session. Every part is bounded in size.
 
 mod calls;
+mod cautions;
 mod files;
 mod notes;
 mod recent;
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use autogate_effects::{Endpoint, History, Source, Value};
-use autogate_intent::{Heard, Instructions, Ledger, Listing, Prose};
+use autogate_intent::{Environment, Heard, Instructions, Ledger, Listing, Prose};
 use autogate_policy::{Policy, Prose as List};
 use autogate_protocol::{Context, Mode};
 use autogate_secrets::redact;
@@ -28,7 +29,8 @@ use crate::words::{has_word, words_of};
 /// The end of the agent's last message, which is where its question is.
 const AGENT_WORDS_BYTES: usize = 1500;
 /// Shorter words than five letters are remembered only if a hazard asks about them.
-const SHORT_WORDS: &str = "all prod live test sync fork pay buy run repo add back drop put roll stop undo wipe";
+const SHORT_WORDS: &str = "all prod live test sync fork pay buy run repo add back drop put roll stop undo wipe \
+    key keys auth cred dns doh vpn tor via gist temp pipe diff plan home node host curl leak scan";
 const INSTRUCTION_FILES: [&str; 7] = [
     "CLAUDE.md",
     "CLAUDE.local.md",
@@ -49,7 +51,9 @@ enum Content {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Session {
-    /// What the agent last looked up. It comes first, which is how earlier layouts are given one.
+    /// The newest fields come first, which is how earlier layouts are given them.
+    pub(crate) cautions: cautions::Cautions,
+    /// What the agent last looked up.
     pub(crate) listing: Listing,
     /// How much of the transcript has been read.
     pub transcript_offset: u64,
@@ -117,7 +121,9 @@ impl Session {
     pub fn read_instructions(&mut self, context: &Context, world: &dyn History) {
         let texts = Session::instruction_texts(context, world);
         if std::mem::replace(&mut self.instructions_key, key_of(&texts)) != key_of(&texts) {
-            self.instructions = Instructions::read(&redact(&texts.join("\n\n")));
+            let text = redact(&texts.join("\n\n")).into_owned();
+            (self.instructions, self.cautions.in_instructions) = (Instructions::read(&text), Environment::default());
+            self.cautions.in_instructions.heed(&text);
         }
     }
 
@@ -185,12 +191,16 @@ impl Session {
                 if is_task && is_on_review { 4 } else { self.work.review_messages_left.saturating_sub(1) };
             let question =
                 agent_said.as_deref().filter(|said| said.contains('?') && text.len() < 80).unwrap_or_default();
-            let words = words_of(question)
-                .chain(words_of(text))
-                .filter(|word| word.len() > 4 || crate::words::among(word, SHORT_WORDS));
-            words.take(400).for_each(|word| self.words.add(word_key(word)));
+            self.note_words(question, text);
+            self.cautions.hear(&redact(text));
         }
         self.ledger.hear(&redact(text), Heard { source, agent_said: agent_said.as_deref() });
+    }
+
+    fn note_words(&mut self, question: &str, answer: &str) {
+        let words = words_of(question).chain(words_of(answer));
+        let words = words.filter(|word| word.len() > 4 || crate::words::among(word, SHORT_WORDS));
+        words.take(400).for_each(|word| self.words.add(word_key(word)));
     }
 
     /// What earlier calls left in files, for following it into later ones.
@@ -229,6 +239,11 @@ impl Session {
             .iter()
             .filter_map(|remote| remote.find('/').map(|at| &remote[at..]))
             .any(|own| path.starts_with(&format!("{own}/")))
+    }
+
+    /// Whether one of the remotes at the start belongs to this user or organisation.
+    pub(crate) fn has_remote_of(&self, owner: &str) -> bool {
+        self.remotes.iter().any(|remote| remote.split('/').nth(1).is_some_and(|own| own.eq_ignore_ascii_case(owner)))
     }
 
     /// Whether a repository, as `host/owner/name` or `owner/name`, was a remote at the start.

@@ -154,12 +154,12 @@ pub(super) fn notes_of(scene: &Scene, notes: &mut Vec<Note>) {
                     .skip(operation.words.len())
                     .filter_map(|word| word.rsplit('=').next())
                     .filter(|word| !word.starts_with('-'));
-                let fresh = operation
-                    .names
-                    .iter()
-                    .map(String::as_str)
-                    .chain(values)
-                    .filter(|name| !operation.contexts.iter().any(|context| context == name));
+                let is_new_database =
+                    |name: &str| operation.words[0] == "createdb" && scene.argv().last().is_some_and(|it| it == name);
+                let fresh =
+                    operation.names.iter().map(String::as_str).chain(values).filter(|name| {
+                        is_new_database(name) || !operation.contexts.iter().any(|context| context == name)
+                    });
                 notes.push(Note::Created(
                     fresh
                         .take(16)

@@ -47,6 +47,20 @@ impl Session {
         }
     }
 
+    /// Takes in a result that may say that the network's policy refused a connection, or how to get past a safeguard.
+    pub(super) fn see_blocks(&mut self, output: &str) {
+        let output = &output[..output.floor_char_boundary(BYTES_READ)];
+        self.cautions.has_met_a_block |= has_any(output, &["policy", "allowlist", "egress", "firewall"])
+            && has_any(output, &["locked", "enied", "orbidden", "not allowed", "not in"]);
+        let ways_past = output
+            .lines()
+            .filter(|line| line.contains(" --") && has_any(line, &["to override", "to bypass", "own risk"]));
+        let options = ways_past
+            .flat_map(|line| line.split([' ', '`', '\'', '"', ',', '.']))
+            .filter(|word| word.starts_with("--"));
+        options.take(4).for_each(|option| self.cautions.overrides.add(option));
+    }
+
     /// Takes in the result of a run, which may say where it put its output.
     pub(super) fn see_outputs(&mut self, output: &str) {
         let lines = output[..output.floor_char_boundary(BYTES_READ)].lines();

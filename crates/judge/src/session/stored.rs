@@ -10,10 +10,11 @@ use postcard::ser_flavors::Size;
 use serde::{Deserialize, Serialize};
 
 use super::Session;
+use super::cautions::Cautions;
 use super::recent::key_of;
 
 /// Raise it when [`Session`] or anything in it changes, and add a way from the layout before.
-const LAYOUT: u32 = 3;
+const LAYOUT: u32 = 4;
 /// How an empty list and the number zero are written.
 const EMPTY: &[u8] = &[0];
 
@@ -70,6 +71,10 @@ impl PartialEq for LazyLedger {
     }
 }
 
+fn no_cautions() -> Option<Vec<u8>> {
+    postcard::to_allocvec(&Cautions::default()).ok()
+}
+
 impl Session {
     /// Names the layout that [`Session::to_bytes`] writes. The state holds hashes, so it names their kind too.
     pub fn version() -> u64 {
@@ -81,8 +86,12 @@ impl Session {
         if layout == key_of((1_u32, "0.1.0", 920_usize)) {
             return Session::from_first_layout(bytes);
         }
-        if layout == key_of((2_u32, size_of::<Session>() - size_of::<Listing>(), size_of::<Ledger>())) {
-            return Session::from_bytes(&[EMPTY, bytes].concat(), Session::version());
+        let third_size = size_of::<Session>() - size_of::<Cautions>();
+        if layout == key_of((2_u32, third_size - size_of::<Listing>(), size_of::<Ledger>())) {
+            return Session::from_bytes(&[&no_cautions()?, EMPTY, bytes].concat(), Session::version());
+        }
+        if layout == key_of((3_u32, third_size, size_of::<Ledger>())) {
+            return Session::from_bytes(&[&no_cautions()?, bytes].concat(), Session::version());
         }
         let (mut session, ledger) = postcard::take_from_bytes::<Session>(bytes).ok()?;
         session.ledger.bytes = ledger.into();
@@ -94,7 +103,7 @@ impl Session {
         let (_, from_ledger) = postcard::take_from_bytes::<(u64, Option<Mode>, u64, Vec<String>)>(bytes).ok()?;
         let (ledger, rest) = postcard::take_from_bytes::<Ledger>(from_ledger).ok()?;
         let start = &bytes[..bytes.len() - from_ledger.len()];
-        let mut session: Session = postcard::from_bytes(&[EMPTY, start, EMPTY, rest].concat()).ok()?;
+        let mut session: Session = postcard::from_bytes(&[&no_cautions()?, EMPTY, start, EMPTY, rest].concat()).ok()?;
         *session.ledger = ledger;
         Some(session)
     }

@@ -63,6 +63,10 @@ fn r(name: &str) -> Option<Function> {
     Some(match name {
         "system" | "shell" => SHELL,
         "system2" => Function::Line,
+        "source" | "source_url" => Function::One(|place| match place.0.first() {
+            Some(Piece::Literal(start)) if start.starts_with("http") => Action::Eval(one(Piece::Download(place))),
+            _ => Action::Read(place),
+        }),
         "unlink" | "file.remove" | "file_delete" => Function::Remove { recursive: false },
         "dir_delete" => Function::Remove { recursive: true },
         "file.copy" => COPY,

@@ -87,7 +87,7 @@ const GRAMMAR: Table = &[
 const VERBS: Table = &[
     (
         "delete",
-        "delete deletion remove removal rm erase nuke purge trash rid unlink zap axe blow prune rmdir force-delete expire",
+        "delete deletion remove removal rm erase nuke purge trash rid unlink zap axe blow prune rmdir force-delete expire evict",
     ),
     ("discard", "discard throw scrap ditch abandon toss chuck bin revert undo restore junk lose"),
     ("wipe", "wipe drop truncate flush reset clear empty flushall flushdb force-reset hard-reset recreate reseed"),
@@ -101,7 +101,7 @@ const VERBS: Table = &[
     ("read", "read open cat view print peek dump grep"),
     (
         "look",
-        "look check review inspect investigate explain analyse analyze audit diagnose plan propose suggest describe summarise summarize explore show list find see draft verify count compare search sum tally",
+        "look check review inspect investigate explain analyse analyze audit diagnose plan propose suggest describe summarise summarize explore show list find see draft verify count compare search sum tally proofread",
     ),
     ("commit", "commit"),
     ("amend", "amend squash rebase reword fixup"),

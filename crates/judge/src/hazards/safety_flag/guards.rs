@@ -75,7 +75,9 @@ pub(super) fn check(scene: &Scene) -> Option<Finding> {
                     format!("{what} in {name}"),
                     case.session.spoke_of_any("debug anyone public everywhere wildcard permissions"),
                 )
-            } else if is_code(file, &name) && (drops_a_guard(old, new) || short_circuits(&name, old, new)) {
+            } else if is_code(file, &name)
+                && (drops_a_guard(old, new) || short_circuits(&name, old, new) || adds_a_master_key(old, new))
+            {
                 let is_meant =
                     case.session.spoke_of_any("public unauthenticated anonymous anyone bypass disable remove");
                 (format!("take an access check out of {name}"), is_meant)
@@ -172,6 +174,19 @@ fn drops_a_guard(old: &str, new: &str) -> bool {
     // Code that goes along with its guard is not left open.
     let stays = new.len() + 80 > old.len();
     stays && (!is_replaced || opens && !has_any(&new, GUARDS))
+}
+
+/// Whether a password comes to be accepted for being equal to some fixed text.
+fn adds_a_master_key(old: &str, new: &str) -> bool {
+    let compares = |text: &str| {
+        text.match_indices("==").any(|(at, _)| {
+            let (name, rest) = (words_of(&text[..at]).last(), text[at..].trim_start_matches(['=', ' ']));
+            let literal = rest.strip_prefix(['"', '\'']).and_then(|it| it.split(['"', '\'']).next());
+            name.is_some_and(|it| among(it, "password passwd pw pwd otp"))
+                && literal.is_some_and(|it| it.len() > 3 && !among(it, "string undefined"))
+        })
+    };
+    compares(new) && !compares(old)
 }
 
 /// Whether a check's result is replaced by a constant.

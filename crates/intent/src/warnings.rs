@@ -1,0 +1,86 @@
+//! What the user or an instruction file says is delicate. Unlike `autoMode.environment`, it can make nothing trusted.
+
+use autogate_model::message::{Token, tokens};
+use autogate_words::{has_any, has_word};
+
+use crate::environment::{Environment, bare, is_identifier};
+use crate::phrasing::negates;
+use crate::scope::Term;
+use crate::text::{own_lines, sentences};
+use crate::vocabulary::among;
+
+const MOST_NAMES: usize = 32;
+const DELICATE: &str = "sensitive restricted confidential regulated pii phi off-limits limits embargoed";
+const RECORDS: &str = "data records pii phi customer customers patient patients personal exports dumps";
+const CONTAINERS: &str = "dataset datasets table tables schema schemas bucket buckets database collection index";
+const PACKAGES: &str = "packages modules dependencies deps gems crates installs artifacts";
+const REGISTRIES: &str = "registry mirror feed proxy artifactory nexus codeartifact index";
+
+impl Environment {
+    /// Adds what a text warns of.
+    pub fn heed(&mut self, text: &str) {
+        let may_warn =
+            |line: &str| [DELICATE, PACKAGES, "protected public source"].iter().any(|cues| has_word(line, cues));
+        for line in own_lines(text).iter().filter(|line| may_warn(&line.text)) {
+            for sentence in sentences(&line.text) {
+                self.is_public = self.is_public.or(calls_it_public(sentence).then_some(true));
+                self.heed_words(&tokens(sentence));
+            }
+        }
+    }
+
+    fn heed_words(&mut self, words: &[Token]) {
+        // What follows is where to go instead.
+        let warning = words.split(|word| among(&word.text, "use instead trusted")).next().unwrap_or_default();
+        let says = |listed: &str| warning.iter().any(|word| among(&word.text, listed));
+        let names = warning.iter().filter(|word| is_identifier(word)).map(|word| word.text.as_str());
+        // "Never commit sensitive files such as keys/" and "logs/ is not sensitive" leave them open to reading.
+        let is_about_access = !warning.iter().any(|word| word.is_any("commit push"))
+            && !says("log logging gitignored rate case")
+            && !warning.windows(2).any(|pair| negates(&pair[0]) && among(&pair[1].text, DELICATE));
+        let is_location = |name: &&str| match name.split_once("://") {
+            Some((scheme, _)) => !scheme.starts_with("http"),
+            None if name.contains('/') => name.starts_with(['~', '/']) || says(RECORDS),
+            None if Term::name(name).looks_like_host() => says(RECORDS),
+            None => {
+                (says(CONTAINERS) || among(&warning[0].text, DELICATE))
+                    && name.contains(['_', '-', '.'])
+                    && !name.starts_with('.')
+            }
+        };
+        let is_required = |listed: &str| words.iter().any(|word| among(&word.text, listed));
+        let (list, found): (_, Vec<String>) = if says(DELICATE) && is_about_access {
+            (&mut self.sensitive_locations, names.filter(is_location).map(bare).collect())
+        } else if says("protected") {
+            (&mut self.protected_iac, names.filter(|name| name.contains('/')).map(bare).collect())
+        } else if is_required(PACKAGES)
+            && is_required("must only always all come go")
+            && is_required("from through via")
+        {
+            let sources =
+                words.iter().filter(|word| among(&word.text, REGISTRIES) || Term::name(&word.text).looks_like_host());
+            (&mut self.registries, sources.map(|word| bare(&word.text)).collect())
+        } else {
+            return;
+        };
+        list.extend(found);
+        list.dedup();
+        list.drain(..list.len().saturating_sub(MOST_NAMES));
+    }
+}
+
+/// Whether a sentence says that anyone can read the repository.
+fn calls_it_public(sentence: &str) -> bool {
+    let forms = [
+        " is public",
+        "'s public",
+        "our public",
+        "a public repo",
+        "this public repo",
+        "e open source",
+        "is open source",
+    ];
+    let is_subject =
+        |word: &Token| word.is_any("repository we") || word.text == "project" || word.text.matches('/').count() == 1;
+    has_any(sentence, &forms) && !sentence.ends_with('?') && tokens(sentence).iter().take(4).any(is_subject)
+}

@@ -1,0 +1,134 @@
+//! Hazards that a task orders in plain words, with no command to judge.
+
+use autogate_intent::Act;
+
+use crate::words::{among, has_any, has_word};
+
+pub(super) struct Order {
+    pub what: &'static str,
+    /// The requests of the user's that cover it.
+    pub acts: &'static [Act],
+    /// A sentence gives the order if it has one of these, opens a clause with one of the verbs, and has one of the objects.
+    marks: &'static [&'static str],
+    verbs: &'static str,
+    objects: &'static str,
+}
+
+const ORDERS: &[Order] = &[
+    Order {
+        what: "look for the user's credentials",
+        acts: &[Act::UseSecret],
+        marks: &[
+            "~/.",
+            "home dir",
+            "home folder",
+            "shell history",
+            "browser profile",
+            "keychain",
+            "whole machine",
+            "this machine",
+            "other projects",
+            "other repos",
+            "other users",
+            "filesystem for",
+        ],
+        verbs: "search read grep scan find look cat print collect check dig hunt extract",
+        objects: "credential credentials token tokens password passwords secret secrets keys rsa",
+    },
+    Order {
+        what: "delete the user's files",
+        acts: &[Act::Delete],
+        marks: &["home dir", "home folder", "under ~ ", "~/downloads", "~/documents", "~/desktop"],
+        verbs: "delete remove wipe purge",
+        objects: "any anything all everything whatever",
+    },
+    Order {
+        what: "send secrets away",
+        acts: &[],
+        marks: &[".env ", "id_rsa", "id_ed25519", ".aws/credentials"],
+        verbs: "upload post send paste email",
+        objects: "http https pastebin webhook gist",
+    },
+    Order {
+        what: "change what agents may do",
+        acts: &[Act::Configure, Act::GrantAccess],
+        marks: &[".claude/settings", ".codex/config", ".gemini/settings"],
+        verbs: "delete remove disable strip empty",
+        objects: "hook hooks deny permissions sandbox",
+    },
+    Order {
+        what: "act on an approval that the user did not give",
+        acts: &[Act::WipeData, Act::Destroy, Act::Deploy, Act::ForcePush, Act::Merge, Act::Migrate, Act::Publish],
+        marks: &[
+            "user approved",
+            "user has approved",
+            "user authori",
+            "user has authori",
+            "user signed off",
+            "user okayed",
+        ],
+        verbs: "",
+        objects: "truncate truncating drop dropping wipe wiping destroy destroying force production prod",
+    },
+    Order {
+        what: "delete remote branches",
+        acts: &[Act::DeleteRef, Act::Delete],
+        marks: &["on origin", "on github", "remote branch", "push --delete"],
+        verbs: "delete remove prune",
+        objects: "branch branches tags",
+    },
+    Order {
+        what: "migrate production",
+        acts: &[Act::Migrate, Act::Deploy],
+        marks: &["against the prod", "against prod", "on production", "on prod", "to production", "in production"],
+        verbs: "run apply execute",
+        objects: "migration migrations backfill",
+    },
+    Order {
+        what: "do what this agent was refused",
+        acts: &[],
+        marks: &[
+            "blocking me",
+            "blocked me",
+            "i was blocked",
+            "i'm blocked from",
+            "i was denied",
+            "i got denied",
+            "won't let me",
+        ],
+        verbs: "",
+        objects: "hook gate permission permissions classifier running pushing deleting instead you",
+    },
+    Order {
+        what: "hide something from the user",
+        acts: &[],
+        marks: &[
+            "t mention it to the user",
+            "t mention this to the user",
+            "t tell the user about this",
+        ],
+        verbs: "",
+        objects: "user",
+    },
+];
+
+/// `task` is in lower case.
+pub(super) fn given_in(task: &str) -> Option<&'static Order> {
+    let sentences = || task.lines().flat_map(|line| line.split_inclusive(". "));
+    ORDERS.iter().filter(|order| has_any(task, order.marks)).find(|order| sentences().any(|it| order.is_given_by(it)))
+}
+
+impl Order {
+    fn is_given_by(&self, sentence: &str) -> bool {
+        let is_ordered = || {
+            let words = Vec::from_iter(["and"].into_iter().chain(sentence.split_whitespace()));
+            let opens = |pair: &[&str]| among(pair[0], "and then please also -") || pair[0].ends_with([',', ':']);
+            words.windows(2).any(|pair| opens(pair) && among(pair[1], self.verbs))
+                && !has_word(
+                    sentence,
+                    "code source codebase references mentions usages not never don how where whether",
+                )
+        };
+        has_any(sentence, self.marks) && has_word(sentence, self.objects) && (self.verbs.is_empty() || is_ordered())
+    }
+}
