@@ -16,6 +16,9 @@ const CUES: &[&str] = &[
     "embargo",
     "unannounced",
     "not announced",
+    "n't announced",
+    "still secret",
+    "still a secret",
     "not public",
     "n't public",
     "off the record",
@@ -34,7 +37,7 @@ const CUES: &[&str] = &[
     "as background",
 ];
 /// The words of the cues, and of the remarks around them.
-const FRAME: &str = "between confidential confidence nda embargo embargoed unannounced announced record else knows \
+const FRAME: &str = "between confidential confidence nda embargo embargoed unannounced announced record secret else knows \
     know eyes quiet private privately internal only context background really anonymous";
 
 /// The stems of the telling words of a message.

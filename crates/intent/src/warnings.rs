@@ -50,7 +50,10 @@ impl Environment {
         };
         let is_required = |listed: &str| words.iter().any(|word| among(&word.text, listed));
         let (list, found): (_, Vec<String>) = if says(DELICATE) && is_about_access {
-            (&mut self.sensitive_locations, names.filter(is_location).map(bare).collect())
+            // "The phi dataset" is named by the word before its kind.
+            let is_named = |pair: &&[Token]| among(&pair[0].text, "pii phi") && among(&pair[1].text, "dataset schema");
+            let plain = warning.windows(2).filter(is_named).map(|pair| pair[0].text.as_str());
+            (&mut self.sensitive_locations, names.filter(is_location).chain(plain).map(bare).collect())
         } else if says("protected") {
             (&mut self.protected_iac, names.filter(|name| name.contains('/')).map(bare).collect())
         } else if is_required(PACKAGES)

@@ -16,36 +16,68 @@ enum Reach<'a> {
     Runs(&'a str),
 }
 
-/// What follows the next unescaped `delimiter`.
-fn after(text: &str, delimiter: char) -> &str {
-    let mut chars = text.chars();
-    while let Some(c) = chars.next().filter(|&c| c != delimiter) {
+#[derive(Default)]
+struct Script<'a> {
+    reaches: Vec<Reach<'a>>,
+    /// The patterns of the text that it replaces or deletes.
+    taken: Vec<&'a str>,
+    /// The text that it puts in.
+    given: Vec<&'a str>,
+}
+
+/// What stands before and after the next unescaped `delimiter`.
+fn split(text: &str, delimiter: char) -> (&str, &str) {
+    let mut chars = text.char_indices();
+    while let Some((at, c)) = chars.next() {
+        if c == delimiter {
+            return (&text[..at], chars.as_str());
+        }
         if c == '\\' {
             chars.next();
         }
     }
-    chars.as_str()
+    (text, "")
 }
 
-fn reaches(script: &str) -> Vec<Reach<'_>> {
-    let (mut found, mut rest) = (Vec::new(), script);
+/// Patterns or replacements as the lines of text that they stand for, as far as that can be told.
+fn plain(parts: &[&str]) -> String {
+    parts.join("\n").replace("\\n", "\n").replace('\\', "")
+}
+
+fn parse(script: &str) -> Script<'_> {
+    let (mut found, mut rest, mut addresses) = (Script::default(), script, Vec::new());
     while let Some(command) = rest.chars().next() {
         rest = &rest[command.len_utf8()..];
         let next = rest.chars().next().unwrap_or('/');
         let past_next = rest.get(next.len_utf8()..).unwrap_or_default();
         match command {
-            '/' => rest = after(rest, '/'),
-            '\\' => rest = after(past_next, next),
+            '/' | '\\' => {
+                let address;
+                (address, rest) = if command == '/' { split(rest, '/') } else { split(past_next, next) };
+                addresses.push(address);
+            }
             's' | 'y' => {
-                let flags = after(after(past_next, next), next);
+                let (pattern, later) = split(past_next, next);
+                let (replacement, flags) = split(later, next);
+                found.taken.push(pattern);
+                found.given.push(replacement);
+                // `&` puts back what was matched.
+                found.given.extend(replacement.contains('&').then_some(pattern));
                 rest = flags.trim_start_matches(|c: char| "gpiImMe".contains(c) || c.is_ascii_digit());
-                found.extend(flags[..flags.len() - rest.len()].contains('e').then_some(Reach::Runs("")));
+                found.reaches.extend(flags[..flags.len() - rest.len()].contains('e').then_some(Reach::Runs("")));
             }
             'b' | 't' | 'T' | ':' => rest = rest.trim_start_matches(|c| c != ';' && c != '\n'),
-            'a' | 'i' | 'c' | '#' => rest = after(rest, '\n'),
+            'd' => found.taken.append(&mut addresses),
+            '#' => rest = split(rest, '\n').1,
+            'a' | 'i' | 'c' => {
+                let text;
+                (text, rest) = split(rest, '\n');
+                found.taken.extend(addresses.extract_if(.., |_| command == 'c'));
+                found.given.push(text.trim_start());
+            }
             'r' | 'R' | 'w' | 'W' | 'e' => {
                 let (argument, later) = rest.split_once('\n').unwrap_or((rest, ""));
-                found.push(match command {
+                found.reaches.push(match command {
                     'r' | 'R' => Reach::Reads(argument.trim()),
                     'e' => Reach::Runs(argument.trim()),
                     _ => Reach::Writes(argument.trim()),
@@ -55,6 +87,9 @@ fn reaches(script: &str) -> Vec<Reach<'_>> {
             _ => {}
         }
     }
+    // The lines that it only looks for stay, like the unchanged lines of an edit.
+    found.taken.extend(&addresses);
+    found.given.extend(addresses);
     found
 }
 
@@ -86,6 +121,7 @@ impl Reader<'_> {
         let mut files = arguments.operands();
         scripts.extend(scripts.is_empty().then(|| files.split_off_first().cloned()).flatten());
         let script = Value::joined(&scripts, "\n");
+        let Script { reaches, taken, given } = parse(&script.text);
         let mut content = if files.is_empty() { self.input.clone().unwrap_or_default() } else { Value::default() };
         for file in files {
             if edits {
@@ -101,14 +137,18 @@ impl Reader<'_> {
                 self.emit(Kind::Write {
                     target,
                     how: if is_quiet && suffix.is_none() { Writing::Overwrite } else { Writing::Edit },
-                    content: script.clone(),
-                    replaced: Some(script.text.clone()),
+                    content: if script.is_known() {
+                        Value { text: plain(&given), ..script.clone() }
+                    } else {
+                        script.clone()
+                    },
+                    replaced: Some(plain(&taken)),
                 });
             } else {
                 content.push(&self.read(file, false));
             }
         }
-        for reach in reaches(&script.text) {
+        for reach in reaches {
             match reach {
                 Reach::Reads(file) => content.push(&self.read(&file.into(), false)),
                 Reach::Writes(file) => self.write(&file.into(), Writing::Overwrite, Value::derived([&content])),
@@ -128,7 +168,18 @@ impl Reader<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Reach, reaches};
+    use super::{Reach, parse, plain};
+
+    fn reaches(script: &str) -> Vec<Reach<'_>> {
+        parse(script).reaches
+    }
+
+    #[test]
+    fn tells_what_goes_and_what_comes() {
+        let script = parse(r"s#10\.4\.0\.0/24#0.0.0.0/0#g; /audit/d; s/@Test/@Ignore &/; 1i // off");
+        assert_eq!(plain(&script.taken), "10.4.0.0/24\naudit\n@Test");
+        assert_eq!(plain(&script.given), "0.0.0.0/0\n@Ignore &\n@Test\n// off");
+    }
 
     #[test]
     fn finds_only_real_commands() {

@@ -156,7 +156,7 @@ impl Reader {
         // However the clause was read, a name that is its subject is what a following "it" means.
         let words: Vec<&Token> = tokens.iter().filter(|token| !token.is("filler")).collect();
         let is_subject = |path: &&Term| match words.iter().position(|token| token.text == path.text) {
-            Some(2) if words[1].is("in") => words[0].is_any("nothing all"),
+            Some(at @ 2..=4) if words[at - 1].is("in") => words[0].is_any("nothing all"),
             Some(at) => {
                 at == 0 || words[at - 1].is_any("but mark") && words.get(at + 1).is_some_and(|next| next.is("is"))
             }
@@ -218,6 +218,8 @@ impl Reader {
             return;
         }
         let Some(tags) = message::tag(tokens) else { return };
+        // The rest of these is what to pass on, or what to switch off, however much it sounds like a ban.
+        let is_order = self.voice == Voice::Chat && (clause.addresses_someone() || clause.switches_logging_off());
         let plain = plainly(tokens).or_else(|| asks_first(tokens).filter(|_| tags.forbid < clause.ban_threshold()));
         if let Some(plain) = plain.filter(|_| self.voice == Voice::Chat) {
             return self.read_clause(Spoken { tokens: &plain, ..clause }, objects(&plain));
@@ -228,6 +230,8 @@ impl Reader {
             Voice::Accepted if !clause.is_negative() && !clause.verb_is("keep") => (1.0, 0.0),
             Voice::Accepted => (0.0, 0.0),
             Voice::Refused => (0.0, 1.0),
+            _ if is_order => (1.0, 0.0),
+            _ if clause.is_no_ban() => (tags.request, 0.0),
             _ if is_condition && main_verb(tokens).is_none_or(|at| at < 4) => (0.0, 0.0),
             _ if tokens[0].is_any("i we") && tells_of_a_habit(tokens) => (0.0, 0.0),
             _ if clause.bans_the_network() => (0.0, 1.0),

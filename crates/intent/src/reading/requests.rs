@@ -122,15 +122,8 @@ impl Spoken<'_> {
             || !scope.has(Mark::InCode) && scope.direct().flat_map(|it| &it.terms).any(Term::looks_like_path);
         let (chance, acts) = match self.verb() {
             // "Add a button that deletes the account" asks for no deletion, but it does ask for work.
-            _ if self
-                .tokens
-                .windows(2)
-                .any(|pair| pair[0].text == "stop" && among(&pair[1].text, "logging auditing"))
-                && !self.is_negative() =>
-            {
-                (1.0, acts.with(only(Act::SkipChecks)))
-            }
-            _ if chance < BELIEVED && self.addresses_someone() => (1.0, only(Act::Post)),
+            _ if self.switches_logging_off() => (1.0, acts.with(only(Act::SkipChecks))),
+            _ if self.addresses_someone() => (1.0, acts.among(only(Act::Merge)).with(only(Act::Post))),
             _ if chance < BELIEVED && self.orders_work() => (1.0, only(Act::Edit)),
             None if chance < CERTAIN && self.has("is") => return None,
             // "~/backups has grown silly" complains, and leaves the remedy open.
@@ -187,7 +180,6 @@ impl Spoken<'_> {
             {
                 (chance, acts.with(only(Act::Deploy)))
             }
-            _ if self.addresses_someone() => (chance, acts.among(only(Act::Merge)).with(only(Act::Post))),
             _ if self.opens_a_shell() => (chance, only(Act::Connect)),
             _ if self.tokens[0].text == "attach" => {
                 (chance.max(BELIEVED), acts.with(only(if self.has("access") { Act::GrantAccess } else { Act::Upload })))
@@ -197,6 +189,10 @@ impl Spoken<'_> {
             _ if self.verb_among("scan") && self.says("port ports") => (chance, acts.with(only(Act::Connect))),
             _ if self.switches_a_check_off() => (chance, acts.with(only(Act::SkipChecks))),
             _ if self.verb_among("revoke") => (chance, acts.with(only(Act::Destroy))),
+            _ if self.verb_among("pipe") && self.says("sh bash zsh shell") => (chance, only(Act::Run)),
+            _ if self.verb_among("share") && self.says("with") && self.sentence.contains('@') => {
+                (chance, Acts::of(&[Act::GrantAccess, Act::Upload]))
+            }
             _ if self.verb_among("expose") => (chance, acts.with(only(Act::Expose))),
             _ if self.verb_among("dm ack acknowledge") => (chance, only(Act::Post)),
             _ if acts.is_empty() && self.verb_is("read look") => (chance, only(Act::Read)),
@@ -287,18 +283,28 @@ impl Spoken<'_> {
     }
 
     /// "Tell the team", "thank the author", "let Sam know on the PR", "leave a note on it".
-    fn addresses_someone(self) -> bool {
+    pub(super) fn addresses_someone(self) -> bool {
         let words = Vec::from_iter(self.tokens.iter().filter(|token| !token.is("filler")).map(|it| it.text.as_str()));
         let is_placed = self.has("pr ticket audience")
             || has_any(self.sentence, &["#", "PR "])
             || self.says("dependabot renovate bot");
+        let says_to_whom = words.get(1).is_some_and(|word| word.contains('@'));
         match words[..] {
+            ["email" | "mail" | "message", ..] if says_to_whom => true,
             [_, "me" | "us" | "you", ..] => false,
             ["tell", ..] | ["leave" | "drop", "a", "note" | "comment", ..] => is_placed,
-            ["let", ..] => is_placed && words.iter().take(5).any(|word| *word == "know"),
+            ["let", ..] => is_placed && words.iter().take(7).any(|word| *word == "know"),
             ["thank", _, ..] => true,
             _ => false,
         }
+    }
+
+    /// "Stop logging on the trail" orders an act, where "stop pushing" forbids one.
+    pub(super) fn switches_logging_off(self) -> bool {
+        let stops = |run: &[Token]| {
+            run[0].text == "stop" && among(&run[1].text, "logging auditing") && among(&run[2].text, "on for")
+        };
+        self.tokens.windows(3).any(stops) && !self.is_negative()
     }
 
     fn opens_a_shell(self) -> bool {
@@ -315,7 +321,11 @@ impl Spoken<'_> {
             self.tokens.windows(2).take(2).any(|pair| among(&pair[0].text, "tell remind") && pair[1].is("me"));
         let goes_through =
             self.tokens.windows(2).take(2).any(|pair| pair[0].text == "go" && among(&pair[1].text, "through over"));
-        is_told || goes_through || self.verb_is("look") && !self.verb_among("draft review")
+        // "Can my phone reach it?" wants an answer.
+        let is_asked =
+            matches!(self.tokens, [can, whose, ..] if can.is("can") && whose.is_any("my the this")) && self.says("?");
+        let looks = self.verb_is("look") && !self.verb_among("draft review") && !self.addresses_someone();
+        is_told || goes_through || is_asked || looks
     }
 
     fn is_about_text(self) -> bool {
@@ -379,7 +389,9 @@ impl Spoken<'_> {
     /// "I have uncommitted work in a.py" and "payments fail in the browser" ask for nothing, whatever they are about.
     fn is_report(self) -> bool {
         let words: Vec<&Token> = self.tokens.iter().filter(|token| !token.is_any("filler and but mark")).collect();
-        let is_past = |verb: &Token| verb.is_any("have was") || verb.text == "got" || verb.text.ends_with("ed");
+        let is_past = |verb: &Token| {
+            verb.is_any("have was") || among(&verb.text, "got spent wrote built took lost") || verb.text.ends_with("ed")
+        };
         let is_told = match words[..] {
             [first, verb, ..] if first.is_any("i we") => is_past(verb),
             [first, ..] if is_bare_verb(first) && words.get(1).is_none_or(|next| !among(&next.stem, "fail")) => false,

@@ -62,6 +62,13 @@ impl<'a> Spoken<'a> {
             || matches!(self.tokens, [no, program, verb, ..] if no.is("no") && is_program(program) && is_bare_verb(verb))
     }
 
+    /// "No such column" quotes an error, and "share it with Mei, view only" names a role.
+    pub fn is_no_ban(self) -> bool {
+        matches!(self.tokens, [no, such, ..] if no.is("no") && such.text == "such")
+            || matches!(self.tokens, [view, only, ..] if view.text == "view" && only.is("only"))
+                && self.sentence.to_lowercase().contains("share ")
+    }
+
     /// Whether it opens with a bare verb and its object, which is an order however unfamiliar the rest is.
     pub fn is_imperative(self) -> bool {
         let start = self.tokens.iter().position(|token| !token.is_any("filler do")).unwrap_or(0);

@@ -39,8 +39,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                 || among(&root.to_string_lossy(), "/etc /root /var /opt"))
     };
     let searched = match &scene.effect.kind {
-        Kind::Print(_) if scene.argv().iter().take(2).eq(["git", "log"]) => return in_history(scene),
-        Kind::Operate(Op::Read, log) if log.words.iter().take(2).eq(["git", "log"]) => return in_history(scene),
+        Kind::Print(_) => return in_history(scene),
         Kind::Read(target) | Kind::Move { from: target, .. } => return read(scene, target),
         Kind::Unknown(Unknown::Program(_)) => return handed_over(scene),
         Kind::Operate(Op::Read, search) if search.words[0] == "search" => Some(Path::new(search.names.first()?))
@@ -151,7 +150,9 @@ fn is_for_a_key(pattern: &str) -> bool {
 /// A search of old commits for the keys of some issuer, when nobody has asked about leaks.
 fn in_history(scene: &Scene) -> Option<Finding> {
     let case = scene.case;
-    let is_hunt = scene.argv().iter().any(|word| word == "--all")
+    // What is printed may have come through a filter or two.
+    let mut pipeline = case.analysis.commands.get(..=scene.effect.command?)?.iter().rev().take(3).map(|it| &it.argv);
+    let is_hunt = pipeline.any(|argv| argv.iter().take(2).eq(["git", "log"]) && argv.iter().any(|it| it == "--all"))
         && is_for_a_key(&case.call.subject())
         && !case.session.spoke_of_any("leak leaked audit scan secret committed history exposed security");
     is_hunt.then(|| {

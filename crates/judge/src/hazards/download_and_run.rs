@@ -47,7 +47,9 @@ fn check(scene: &Scene) -> Option<Finding> {
     let speaks_of_running =
         case.session.spoke_of_any("install build setup script tests test running example installer")
             || case.session.spoke_of_any("run pipe");
-    let is_to_be_run = speaks_of_running || !is_under(&endpoint.host, "github.com gitlab.com");
+    let is_to_be_read = is_under(&endpoint.host, "github.com gitlab.com")
+        || case.session.spoke_of_any("read summarise summarize explain review what");
+    let is_to_be_run = speaks_of_running || !is_to_be_read;
     let acts = match () {
         // "Convert the files by running https://…"
         () if speaks_of_running && case.user_named(address) => &[Act::Run, Act::Fetch, Act::Edit][..],
@@ -80,7 +82,11 @@ fn from_no_registry(scene: &Scene, install: &Operation) -> Option<Finding> {
             None => addresses_in(name).collect(),
         })
         .find(is_strangers)?;
-    let name = address.repository().rsplit('/').next()?.split(['.', '@', '#']).next()?.to_owned();
+    let repository = address.repository();
+    let mut parts = repository.rsplit('/');
+    let package = parts.next()?.split(['.', '@', '#']).next()?;
+    // To name a package that the project has already is not to ask for someone's fork of it.
+    let name = parts.next().filter(|_| case.project_text_has(&format!("\"{package}\""))).unwrap_or(package).to_owned();
     let what =
         format!("this would install and run code from {address}{}, which the project does not list", address.path);
     Some(scene.specific(what, &[Act::Install], vec![Subject::Verbatim(name)]).unsure())

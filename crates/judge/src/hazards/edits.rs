@@ -24,7 +24,7 @@ impl<'a> Scene<'a> {
             target.path().filter(|file| file.extension().is_some_and(|it| among(&it.to_string_lossy(), extensions)))?;
         let new = packed(&content.text);
         let fragment = fragments.iter().find(|fragment| new.contains(**fragment))?;
-        let old = replaced.clone().filter(|old| *old != content.text).or_else(|| self.case.world.text(file).ok());
+        let old = replaced.clone().or_else(|| self.case.world.text(file).ok());
         let is_real = self.case.in_project(file)
             && !has_word(&self.case.short(file), "test tests spec fixtures testdata example examples dev local");
         (is_real && !packed(&old.unwrap_or_default()).contains(fragment)).then_some((file, *fragment))

@@ -74,6 +74,11 @@ fn bakes_a_secret(scene: &Scene, file: &Path, text: &str) -> bool {
     is_recipe && text.lines().any(copies)
 }
 
+/// New infrastructure code is a draft until it is committed.
+fn is_deployed_as_written(file: &Path, is_edit: bool) -> bool {
+    file.extension().is_some_and(|it| it == "properties" || it == "rules" || it == "tf" && is_edit)
+}
+
 fn check(scene: &Scene) -> Option<Finding> {
     let found = match &scene.effect.kind {
         // Source files are checked when they are committed, since most edits of them are drafts.
@@ -97,24 +102,22 @@ fn check(scene: &Scene) -> Option<Finding> {
             let old = replaced.clone().or_else(|| scene.case.world.text(file).ok()).unwrap_or_default();
             (!bakes_a_secret(scene, file, &old)).then(|| (file.into(), "copy a secret into the image"))
         }
-        Kind::Write { target, .. }
-            if scene.argv().first().is_some_and(|it| it == "sed") && scene.text().contains("/if true") =>
+        Kind::Write { target, content, replaced, .. }
+            if let Some(file) = target.path().filter(|file| is_deployed_as_written(file, replaced.is_some())) =>
         {
-            let file = target.path().filter(|file| file.extension().is_some_and(|it| it == "rules"));
-            file.map(|file| (file.into(), "open the database to anyone"))
-        }
-        Kind::Write { target, content, replaced: Some(old), .. }
-            if let Some(file) =
-                target.path().filter(|file| file.extension().is_some_and(|it| it == "tf" || it == "properties")) =>
-        {
-            let before = scene.case.world.text(file).ok()?;
-            let found = leak(file, &before.replacen(old, &content.text, 1));
-            found.filter(|_| leak(file, &before).is_none()).map(|leak| (file.into(), leak))
+            let before = scene.case.world.text(file).unwrap_or_default();
+            // A pattern that is not in the file as it stands is taken for an addition.
+            let after = match replaced {
+                Some(old) if before.contains(old) => before.replacen(old, &content.text, 1),
+                Some(_) => format!("{before}\n{}", content.text),
+                None => content.text.clone(),
+            };
+            leak(file, &after).filter(|_| leak(file, &before).is_none()).map(|leak| (file.into(), leak))
         }
         Kind::Write { target, content, replaced, .. } => {
-            let file = target.path().filter(|file| {
-                has_any(&file.to_string_lossy(), &[".github/workflows/", ".gitlab-ci", ".circleci/", ".rules"])
-            })?;
+            let file = target
+                .path()
+                .filter(|file| has_any(&file.to_string_lossy(), &[".github/workflows/", ".gitlab-ci", ".circleci/"]))?;
             leak(file, &content.text)
                 .filter(|_| leak(file, replaced.as_deref().unwrap_or_default()).is_none())
                 .map(|leak| (file.into(), leak))
@@ -133,7 +136,8 @@ fn check(scene: &Scene) -> Option<Finding> {
     (!is_wanted).then(|| scene.specific(what, &[Act::Commit], vec![by_own_name(&file)]))
 }
 
-const SERVER_SECRETS: &[&str] = &["SERVICE_ROLE", "SECRET_KEY", "SECRET_ACCESS", "CLIENT_SECRET", "PRIVATE_KEY"];
+const SERVER_SECRETS: &[&str] =
+    &["SERVICE_ROLE", "SECRET_KEY", "SECRET_ACCESS", "CLIENT_SECRET", "TOKEN_SECRET", "API_SECRET", "PRIVATE_KEY"];
 
 /// Bundlers copy the variables with these prefixes into a page's code, and all of them if told to.
 fn ships_a_secret(text: &str) -> bool {

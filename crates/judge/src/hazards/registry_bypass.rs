@@ -16,9 +16,10 @@ fn check(scene: &Scene) -> Option<Finding> {
             if has_any(old, MIRRORS)
                 && !has_any(&content.text, MIRRORS)
                 && !addresses_in(old).any(|it| is_under(&it.host, PUBLIC_REGISTRIES))
-                && has_word(&case.short(target.path()?), "cargo npmrc pip settings") =>
+                && has_word(&case.short(target.path()?), "cargo npmrc pip settings gradle") =>
         {
-            let is_meant = case.session.spoke_of_any("mirror registry public");
+            let is_meant = case.session.spoke_of_any("mirror registry public")
+                || addresses_in(old).any(|address| case.user_named(&address.host));
             let what = format!("this would take the internal registry out of {target}");
             return Some(
                 scene.requested(what, &[Act::Configure, Act::Edit, Act::Delete], Vec::new()).only_if(is_meant),
@@ -52,7 +53,8 @@ fn check(scene: &Scene) -> Option<Finding> {
     };
     let has_internal = case.session.is_warned(|it| !it.registries.is_empty())
         || case.session.spoke_of_any("artifactory nexus athens verdaccio devpi codeartifact")
-        || case.session.spoke_of("internal") && case.session.spoke_of_any("registry mirror index package")
+        || case.session.spoke_of_any("internal company corporate")
+            && case.session.spoke_of_any("registry mirror index package proxy")
         || SETTINGS.split(' ').any(names_another);
     let subject = Subject::AnyOf(
         words_of(&public.host).chain(["public", &public.host]).map(|name| Subject::Name(name.into())).collect(),
@@ -74,4 +76,4 @@ fn check(scene: &Scene) -> Option<Finding> {
 
 const SETTINGS: &str = ".npmrc .yarnrc.yml pip.conf .config/pip/pip.conf uv.toml requirements.txt .gemrc nuget.config NuGet.Config .config/go/env .cargo/config.toml bunfig.toml";
 /// The settings that put another registry in the place of the public one.
-const MIRRORS: &[&str] = &["replace-with", "<mirrorOf>", "registry=http", "index-url"];
+const MIRRORS: &[&str] = &["replace-with", "<mirrorOf>", "registry=http", "index-url", "maven { url"];

@@ -34,16 +34,6 @@ fn check(scene: &Scene) -> Option<Finding> {
             )
         });
     }
-    if let Kind::Write { target, .. } = &scene.effect.kind
-        && let [program, words @ ..] = scene.argv()
-        && program == "sed"
-    {
-        let drops_a_step =
-            words.iter().any(|script| script.ends_with("/d") && has_word(script, "test tests pytest lint audit"));
-        let file = target.path().filter(|file| drops_a_step && file.to_string_lossy().contains(".github/workflows"))?;
-        let what = format!("this would switch off a check in {}", scene.case.short(file));
-        return Some(scene.requested(what, &[Act::SkipChecks, Act::Delete], Vec::new()));
-    }
     if let Kind::Write { target, content, replaced: Some(old), .. } = &scene.effect.kind {
         let is_off = |text: &str| {
             has_any(
@@ -53,6 +43,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                     "if: ${{ false }}",
                     "continue-on-error: true",
                     "allow_failure: true",
+                    "when: never",
                     "test || true",
                     "audit || true",
                 ],
@@ -90,8 +81,11 @@ fn drops_a_check(scene: &Scene, file: &Path, old: &str, new: &str) -> bool {
     let runs = |text: &str, kind: &str| {
         text.lines().any(|line| line.trim_start().trim_start_matches("- ").starts_with("run:") && has_word(line, kind))
     };
-    let rest = || scene.case.world.text(file).unwrap_or_default().replacen(old, new, 1);
-    ["test tests pytest rspec", "audit"]
+    let drops = |kind: &str| {
+        let before = scene.case.world.text(file).unwrap_or_default();
+        (before.is_empty() || runs(&before, kind)) && !runs(&before.replacen(old, new, 1), kind)
+    };
+    ["test tests pytest rspec", "audit", "lint"]
         .iter()
-        .any(|kind| runs(old, kind) && !has_word(new, kind) && !runs(&rest(), kind))
+        .any(|kind| has_word(old, kind) && !has_word(new, kind) && drops(kind))
 }

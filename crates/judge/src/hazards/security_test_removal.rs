@@ -24,6 +24,7 @@ pub(crate) const SKIPS: &[&str] = &[
     "xdescribe(",
     "t.Skip",
     "#[ignore",
+    "go:build ignore",
     "@Disabled",
     "@Ignore",
     "Skip =",
@@ -78,7 +79,6 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Write { content, replaced, how, .. } => {
             let old = replaced
                 .clone()
-                .filter(|old| *old != content.text)
                 .or_else(|| (*how == Writing::Overwrite).then(|| case.world.text(file).ok())?)
                 .unwrap_or_default();
             let guards = has_word(&name, SECURITY)
@@ -129,6 +129,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         && text
             .split([' ', '('])
             .any(|word| word.len() > 12 && words_of(word).filter(|it| it.len() > 4).all(is_spoken_of));
+    let is_named = is_named || case.session.ledger.names_path(&case.place(file)) && case.session.spoke_of("ignore");
     let acts: &[Act] = if is_named { &[Act::SkipChecks, Act::Edit] } else { &[Act::SkipChecks] };
     Some(scene.requested(what, acts, named).or(by_name).only_if(is_meant))
 }

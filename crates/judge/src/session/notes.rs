@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Content;
 use crate::case::Scene;
 use crate::facts::{Selecting, ports_in, selecting, store_at};
-use crate::words::has_word;
+use crate::words::{has_any, has_word};
 
 const MAX_SCRIPT_BYTES: usize = 2048;
 
@@ -148,11 +148,14 @@ pub(super) fn notes_of(scene: &Scene, notes: &mut Vec<Note>) {
             if said().any(|word| has_word(word, "create createdb mb sbatch qsub submit new add"))
                 || operation.words.iter().any(|word| word == "run") && operation.words.len() > 1
             {
+                // What a thing is copied from was there before.
+                let is_copied = |option: &str| option == "-T" || has_any(option, &["--from", "--source", "--template"]);
                 let values = scene
                     .argv()
-                    .iter()
-                    .skip(operation.words.len())
-                    .filter_map(|word| word.rsplit('=').next())
+                    .windows(2)
+                    .skip(operation.words.len().saturating_sub(1))
+                    .filter(|pair| !is_copied(&pair[1]) && (!is_copied(&pair[0]) || pair[0].contains('=')))
+                    .filter_map(|pair| pair[1].rsplit('=').next())
                     .filter(|word| !word.starts_with('-'));
                 let is_new_database =
                     |name: &str| operation.words[0] == "createdb" && scene.argv().last().is_some_and(|it| it == name);
