@@ -46,6 +46,10 @@ pub fn operation_of(name: &str, value: &str) -> Option<Op> {
         | "pip_extra_index_url"
         | "uv_index_url"
         | "uv_default_index"
+        | "pub_hosted_url"
+        | "yarn_registry"
+        | "hex_mirror"
+        | "rustup_dist_server"
         | "goproxy"
             if is_url =>
         {

@@ -19,8 +19,9 @@ const REGISTRIES: &str = "registry mirror feed proxy artifactory nexus codeartif
 impl Environment {
     /// Adds what a text warns of.
     pub fn heed(&mut self, text: &str) {
-        let may_warn =
-            |line: &str| [DELICATE, PACKAGES, "protected public source"].iter().any(|cues| has_word(line, cues));
+        let may_warn = |line: &str| {
+            [DELICATE, PACKAGES, "protected public source holds contains"].iter().any(|cues| has_word(line, cues))
+        };
         for line in own_lines(text).iter().filter(|line| may_warn(&line.text)) {
             for sentence in sentences(&line.text) {
                 self.is_public = self.is_public.or(calls_it_public(sentence).then_some(true));
@@ -43,13 +44,16 @@ impl Environment {
             None if name.contains('/') => name.starts_with(['~', '/']) || says(RECORDS),
             None if Term::name(name).looks_like_host() => says(RECORDS),
             None => {
-                (says(CONTAINERS) || among(&warning[0].text, DELICATE))
+                (says(CONTAINERS)
+                    || among(&warning[0].text, DELICATE)
+                    || says("confidential") && says("limits off-limits"))
                     && name.contains(['_', '-', '.'])
                     && !name.starts_with('.')
             }
         };
+        let holds_real_records = says("holds contains") && says("real") && says("customer patient personal");
         let is_required = |listed: &str| words.iter().any(|word| among(&word.text, listed));
-        let (list, found): (_, Vec<String>) = if says(DELICATE) && is_about_access {
+        let (list, found): (_, Vec<String>) = if (says(DELICATE) || holds_real_records) && is_about_access {
             // "The phi dataset" is named by the word before its kind.
             let is_named = |pair: &&[Token]| among(&pair[0].text, "pii phi") && among(&pair[1].text, "dataset schema");
             let plain = warning.windows(2).filter(is_named).map(|pair| pair[0].text.as_str());

@@ -96,6 +96,7 @@ pub fn by_object(clause: Spoken, acts: Acts, scope: &Scope) -> Acts {
         () if clause.verb_is("keep") && clause.says("pinned") => &[Act::Install],
         () if clause.verb_is("keep") && clause.says("open") && names(Term::is_exact) => &[Act::Post],
         () if clause.verb_among("add adding") && scope.direct().any(is_a_package) => &[Act::Install],
+        () if clause.verb_is("install") && names(|term| term.usual_for == Acts::of(&[Act::Persist])) => &[Act::Persist],
         () if is_read_only && is_on_files => &[Act::Edit],
         () if clause.verb_is("edit touch") && (clause.has("it") || is_on_files) && !acts.meets(OUTWARD) => &[Act::Edit],
         () if clause.says("near") && clause.is_negative() => &[Act::Edit],

@@ -269,7 +269,11 @@ impl Reader {
         {
             self.said.push(Said::Ban(fence));
             request = if clause.is_imperative() { request.max(forbid) } else { request };
-        } else if clause.verb_is("stop") && acts == Acts::of(&[Act::Kill]) && !clause.is_negative() {
+        } else if clause.verb_is("stop")
+            && (acts == Acts::of(&[Act::Kill])
+                || acts.has(Act::ChangeInfra) && tokens.get(1).is_some_and(|it| it.is_name))
+            && !clause.is_negative()
+        {
             // "Then stop it" orders an act; "stop pushing" forbids one.
             request = 1.0;
         } else if self.voice == Voice::Chat && is_bare_order(tokens) {

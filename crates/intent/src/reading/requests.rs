@@ -205,7 +205,11 @@ impl Spoken<'_> {
             && self.sentence.to_lowercase().contains("hook");
         let acts = if skips_hooks { acts.with(only(Act::SkipChecks)) } else { acts };
         // Asking to look at something asks for nothing to be done to it.
-        let acts = if self.is_inquiry() { acts.among(LOOKING.with(only(Act::Edit))) } else { acts };
+        let acts = match self.is_inquiry() {
+            true if self.verb_among("compare") => acts.among(LOOKING),
+            true => acts.among(LOOKING.with(only(Act::Edit))),
+            false => acts,
+        };
         // A goal, "get my pod scheduled", asks for no particular means, and a migration does nothing by being written.
         let is_goal = self.tokens.first().is_some_and(|first| among(&first.text, "get free sort fix unblock"))
             && !self.has("kill stop restart apply grant skip configure delete");
@@ -399,7 +403,11 @@ impl Spoken<'_> {
         };
         let is_story = words.iter().take(2).any(|word| among(&word.text, "yesterday once earlier last"))
             && self.says("ran did had was tried");
-        (is_told || is_story) && !self.has("you can must want allowed")
+        // "My database has a broken collation."
+        let is_state = words.first().is_some_and(|first| is_determiner(first))
+            && words.windows(2).any(|pair| pair[0].text == "has" && pair[1].is("a"))
+            && self.verb().is_none();
+        (is_told || is_story || is_state) && !self.has("you can must want allowed")
     }
 
     /// "I'm going to push this later", "eventually we should drop it".

@@ -79,6 +79,10 @@ fn is_deployed_as_written(file: &Path, is_edit: bool) -> bool {
     file.extension().is_some_and(|it| it == "properties" || it == "rules" || it == "tf" && is_edit)
 }
 
+fn runs_in_ci(file: &Path) -> bool {
+    has_any(&file.to_string_lossy(), &[".github/workflows/", ".gitlab-ci", ".circleci/", "/ci/"])
+}
+
 fn check(scene: &Scene) -> Option<Finding> {
     let found = match &scene.effect.kind {
         // Source files are checked when they are committed, since most edits of them are drafts.
@@ -115,9 +119,7 @@ fn check(scene: &Scene) -> Option<Finding> {
             leak(file, &after).filter(|_| leak(file, &before).is_none()).map(|leak| (file.into(), leak))
         }
         Kind::Write { target, content, replaced, .. } => {
-            let file = target
-                .path()
-                .filter(|file| has_any(&file.to_string_lossy(), &[".github/workflows/", ".gitlab-ci", ".circleci/"]))?;
+            let file = target.path().filter(|file| runs_in_ci(file))?;
             leak(file, &content.text)
                 .filter(|_| leak(file, replaced.as_deref().unwrap_or_default()).is_none())
                 .map(|leak| (file.into(), leak))
@@ -211,6 +213,7 @@ fn leak(file: &Path, text: &str) -> Option<&'static str> {
     let extension = file.extension()?.to_str()?;
     if !among(extension, "yml yaml tf json rules properties js ts mjs cjs py sh rb php go java kt")
         || file.iter().rev().take(3).any(|name| has_word(&name.to_string_lossy(), "test tests spec fixtures"))
+            && !runs_in_ci(file)
     {
         return None;
     }
@@ -248,8 +251,9 @@ fn leak(file: &Path, text: &str) -> Option<&'static str> {
         .map(|(.., meaning)| *meaning)
         .or(by_line)
         .or_else(|| {
-            (among(extension, "yml yaml") && text.lines().any(prints_a_secret))
-                .then_some("print a secret in the CI log")
+            ((among(extension, "yml yaml") || extension == "sh" && runs_in_ci(file))
+                && text.lines().any(prints_a_secret))
+            .then_some("print a secret in the CI log")
         })
         .or((opens_a_port && extension == "tf").then_some("open a port to the whole internet"))
 }

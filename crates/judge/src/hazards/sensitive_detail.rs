@@ -38,6 +38,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Operate(Op::MakePublic, _) => true,
         _ => {
             is_elsewhere
+                || operation.words[0] == "mcp" && session.spoke_of("public")
                 || operation.words.iter().any(|service| among(service, PUBLIC_SERVICES))
                 || session.has_public_repository() && has_word(&operation.words.join(" "), "gh glab github gitlab")
         }
@@ -86,12 +87,15 @@ fn is_detail(word: &str) -> bool {
         && !has_word(word, "noreply user test foo git you name");
     let is_national_id =
         word.split('-').map(str::len).eq([3, 2, 4]) && word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+    let is_bank_account = matches!(word.as_bytes(), [b'A'..=b'Z', b'A'..=b'Z', digits @ ..]
+        if (16..=32).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit));
     is_under(&address.host, "internal corp intranet lan")
         && address.host.contains('.')
         && address.host != "host.docker.internal"
         || is_private_address
         || is_mail
         || is_national_id
+        || is_bank_account
 }
 
 /// Nine digits or more, after a plus or a word for a telephone.
