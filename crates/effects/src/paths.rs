@@ -42,7 +42,7 @@ impl Reader<'_> {
     pub(crate) fn target(&mut self, word: &Value, follow: bool) -> Target {
         if word.listings().next().is_some() && word.text.trim_end_matches('/').chars().eq([HOLE]) {
             // A line of several searches' output may come from any of them.
-            let chosen = self.fork.choose("<listing>", word.listings().count());
+            let chosen = self.fork.choose("<listing>", word.listings().count() + usize::from(word.lists_more()));
             let Some(selection) = chosen.and_then(|index| word.listings().nth(index)) else {
                 return Target::Unknown(word.reshaped());
             };
@@ -121,7 +121,10 @@ impl Reader<'_> {
     }
 
     pub(crate) fn names_folder(&mut self, word: &Value) -> bool {
-        self.target(word, true).path().is_some_and(|path| self.is_folder(path))
+        let target = self.target(word, true);
+        let Some(folder) = target.path().filter(|path| self.is_folder(path)) else { return false };
+        // A link whose folder has gone is a name like any other.
+        !(self.was_removed(folder) && self.names_link(word) && self.fork.choose("<dangling link>", 2) == Some(1))
     }
 
     pub(crate) fn names_link(&mut self, word: &Value) -> bool {

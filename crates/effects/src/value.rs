@@ -91,6 +91,11 @@ impl Value {
             .filter_map(|source| if let Source::Listing(selection) = source { Some(selection) } else { None })
     }
 
+    /// Whether it holds names from a file as well as those of its listings.
+    pub(crate) fn lists_more(&self) -> bool {
+        self.listings().next().is_some() && self.flow.iter().any(|source| matches!(source, Source::File(_)))
+    }
+
     /// The text, if a test can rely on it.
     pub(crate) fn as_certain(&self) -> Option<&str> {
         self.as_known().filter(|_| !self.flow.contains(&Source::Estimate))

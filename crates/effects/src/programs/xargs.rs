@@ -54,6 +54,7 @@ impl Reader<'_> {
         }
         let mut found: Vec<Value> = input.listings().map(|it| Value::exactly(Source::Listing(it.clone()))).collect();
         let is_listed = !found.is_empty();
+        found.extend(input.lists_more().then(|| input.reshaped()));
         let mut quote = None;
         let items = input.text.split(|c: char| {
             if !by_line && matches!(c, '"' | '\'') && quote.is_none_or(|open| open == c) {

@@ -31,6 +31,7 @@ fn a_write_is_seen_wherever_earlier_steps_may_send_it() {
         ("ln -s d/a.txt new; truncate -s 1 $(ls)", "d/a.txt"),
         ("ls | xargs rm -f; cp -a d/. link", "link"),
         ("rm -f $(ls); cp -r e link", "link"),
+        ("rm -rf d/f; mv a.log link", "link"),
         ("make && ln -sfn e link; cp a.log link", "d/f/a.log"),
         ("cp -r link new; touch new/made", "d/f/made"),
         ("{ :; cp -t e d/*\n} > d/c.log", "e/c.log"),
@@ -73,8 +74,15 @@ fn listed_names_are_unknown_in_another_folder() {
 
 #[test]
 fn a_list_may_not_have_been_replaced() {
-    let effects = tree().analyse("make && echo a.log > old.sh; rm $(cat old.sh)").effects;
-    assert!(effects.iter().any(|effect| matches!(effect.kind, Kind::Delete { target: Target::Unknown(_), .. })));
+    for command in [
+        "make && echo a.log > old.sh; rm $(cat old.sh)",
+        "make || ls > old.sh; sort -r old.sh | head -1 | xargs rm -f",
+        "make || ls > old.sh; rm -f $(head -1 old.sh)",
+    ] {
+        let effects = tree().analyse(command).effects;
+        let is_unknown = |kind: &Kind| matches!(kind, Kind::Delete { target: Target::Unknown(_), .. });
+        assert!(effects.iter().any(|effect| is_unknown(&effect.kind)), "{command}");
+    }
 }
 
 #[test]
