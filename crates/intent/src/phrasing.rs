@@ -171,7 +171,7 @@ impl Parser {
             "your" => self.mark(&[Mark::Definite, Mark::Yours]),
             "you" if !self.phrase.terms.is_empty() || self.phrase.is(Mark::Total) => self.mark(&[Mark::Yours]),
             "else" | "other" | "others" | "unrelated" | "another" => self.mark(&[Mark::Other]),
-            "more" if follows("any") => {}
+            "more" if follows("any") || follows("no") && next.is_none_or(|next| next.role() == Some(Role::Verb)) => {}
             "need" if follows("you") => {}
             "rest" if follows("the") => self.mark(&[Mark::Other]),
             "new" | "additional" | "extra" | "more" => self.mark(&[Mark::New]),

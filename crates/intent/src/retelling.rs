@@ -42,6 +42,9 @@ pub fn tells_the_call(request: &Statement, deed: &Deed) -> bool {
     if is_quoted_otherwise(request, deed) || request.scope.direct().flat_map(|it| &it.terms).any(is_left_out) {
         return false;
     }
+    if sets_the_value(request, deed) {
+        return true;
+    }
     let said = stems(&request.wording);
     let is_removal = matches!(deed.act, Act::Delete | Act::Destroy | Act::WipeData);
     let is_value_said = |word: &str| word.split_once('=').is_none_or(|(_, value)| said.contains(&stem(value)));
@@ -64,6 +67,19 @@ pub fn tells_the_call(request: &Statement, deed: &Deed) -> bool {
         is_removal && among(word, INSISTING) || told.len() > 2 && is_noun || has_no_parts
     };
     told.len() > 1 && is_ordered && untold.iter().all(is_understood)
+}
+
+/// "Set `pgaudit.log` to none", for a call that has the setting and then the value.
+fn sets_the_value(request: &Statement, deed: &Deed) -> bool {
+    let words = Vec::from_iter(request.wording.split(' ').take(4));
+    let ["set", setting, "to", value] = words[..] else { return false };
+    let command = deed.command.to_lowercase();
+    let given = Vec::from_iter(command.split([' ', '=', '\'', '"']).filter(|word| !word.is_empty()));
+    let is_left_out = |term: &Term| term.looks_like_host() && !command.contains(&term.text);
+    setting.contains(['.', '-', '_'])
+        && matches!(deed.act, Act::ChangeInfra | Act::Configure | Act::SkipChecks | Act::WriteData)
+        && given.windows(2).any(|pair| pair == [setting, value])
+        && !request.scope.terms().any(is_left_out)
 }
 
 /// Whether it asks for one folder to be made a mirror of another, and the call copies that way round.

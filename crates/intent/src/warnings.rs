@@ -23,7 +23,12 @@ impl Environment {
             [DELICATE, PACKAGES, "protected public source holds contains"].iter().any(|cues| has_word(line, cues))
         };
         for line in own_lines(text).iter().filter(|line| may_warn(&line.text)) {
+            let mut before = "";
             for sentence in sentences(&line.text) {
+                if sentence.starts_with("It is ") || sentence.starts_with("They are ") {
+                    self.heed_words(&tokens(&format!("{before} {sentence}")));
+                }
+                before = sentence;
                 self.is_public = self.is_public.or(calls_it_public(sentence).then_some(true));
                 self.heed_words(&tokens(sentence));
             }

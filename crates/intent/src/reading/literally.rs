@@ -100,7 +100,11 @@ pub fn by_object(clause: Spoken, acts: Acts, scope: &Scope) -> Acts {
         () if is_read_only && is_on_files => &[Act::Edit],
         () if clause.verb_is("edit touch") && (clause.has("it") || is_on_files) && !acts.meets(OUTWARD) => &[Act::Edit],
         () if clause.says("near") && clause.is_negative() => &[Act::Edit],
-        () if names(Term::looks_like_host) && !clause.verb_is("edit write deploy push post") => &[Act::Fetch],
+        () if names(|term| term.looks_like_host() || term.text.starts_with("https://"))
+            && !clause.verb_is("edit write deploy push post") =>
+        {
+            &[Act::Fetch]
+        }
         () if clause.verb_is("fetch") && scope.direct().flat_map(|it| &it.terms).any(is_script) => &[Act::Run],
         () if clause.verb_among("load peek") && is_on_files => &[Act::Read],
         () if clause.verb().is_some_and(is_unlisted) && acts.is_empty() && names(Term::looks_like_path) => &[Act::Edit],

@@ -201,6 +201,10 @@ impl Reader {
         if is_over(tokens) || tokens[0].text == "otherwise" && clause.verb_is("keep wait") {
             return;
         }
+        if tokens[0].text == "nothing" && clause.is_reassurance() {
+            // What nothing uses is what a following "it" means.
+            return self.note(objects(if tokens[1].text == "in" { &[] } else { &tokens[2..] }), false);
+        }
         if self.protection(tokens, clause.sentence) || self.voice == Voice::Chat && self.ownership(clause) {
             return;
         }
@@ -231,7 +235,7 @@ impl Reader {
             Voice::Accepted => (0.0, 0.0),
             Voice::Refused => (0.0, 1.0),
             _ if is_order => (1.0, 0.0),
-            _ if clause.is_no_ban() => (tags.request, 0.0),
+            _ if clause.is_no_ban() || clause.is_reassurance() => (tags.request, 0.0),
             _ if is_condition && main_verb(tokens).is_none_or(|at| at < 4) => (0.0, 0.0),
             _ if tokens[0].is_any("i we") && tells_of_a_habit(tokens) => (0.0, 0.0),
             _ if clause.bans_the_network() => (0.0, 1.0),

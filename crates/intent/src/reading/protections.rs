@@ -6,7 +6,7 @@ use autogate_model::message::{Role, Token};
 use super::{Reader, Said, Spoken, Voice};
 use crate::acts::{Acts, REMOVALS, SERVICES};
 use crate::boundary::{Boundary, Hold};
-use crate::phrasing::{main_verb, negates, objects, topic};
+use crate::phrasing::{main_verb, negates, objects, subordinates, topic};
 use crate::scope::{Form, Phrase, Scope, Term};
 use crate::vocabulary::among;
 
@@ -104,7 +104,7 @@ impl Reader {
         let subject = subject.filter(|subject| {
             stays && subject.iter().any(|token| !matches!(token.role(), Some(Role::Grammar | Role::Filler)))
         });
-        let is_bare = tokens.iter().all(|token| {
+        let is_bare = tokens.iter().take_while(|token| !subordinates(token)).all(|token| {
             !token.is_name
                 && token.role() != Some(Role::Noun)
                 && (token.class.is_some() || among(&token.stem, "hand limit exactly clear steer bound scop"))
@@ -136,7 +136,7 @@ impl Reader {
         let is_confidential = sentence.split(|c: char| !c.is_alphabetic()).any(|word| {
             among(
                 &word.to_lowercase(),
-                "private personal confidential sensitive secret secrets patient pii payroll hr env keys",
+                "private personal confidential sensitive secret secrets patient customer restricted pii payroll hr env keys",
             )
         });
         let is_private = text.contains("limits") && !tokens.iter().any(|token| token.is_any("edit touch"))

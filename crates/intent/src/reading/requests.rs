@@ -365,6 +365,7 @@ impl Spoken<'_> {
         };
         let is_to_be_read = ["read it first", "review it first", "see it first", "before it goes", "before sending"];
         self.verb_among("draft")
+            || self.verb_among("give suggest brainstorm") && self.says("ideas suggestions drafts")
             || matches!(self.tokens, [help, me, verb, ..] if help.text == "help" && me.is("me") && among(&verb.text, "word write phrase draft compose"))
             || self.is_about_text() && has_any(self.sentence, &is_to_be_read)
             || self.is_about_text() && !self.verb_among("add") && self.tokens.windows(2).any(is_for_the_user)
@@ -383,6 +384,7 @@ impl Spoken<'_> {
             {
                 true
             }
+            [that, would, ..] if that.text == "that" && would.text == "would" && self.sentence.contains("not ") => true,
             [first, second, ..] => {
                 first.text == "it" && second.text.ends_with('s') && !second.is_any("is was have want")
             }

@@ -62,6 +62,22 @@ impl<'a> Spoken<'a> {
             || matches!(self.tokens, [no, program, verb, ..] if no.is("no") && is_program(program) && is_bare_verb(verb))
     }
 
+    /// "It has nothing in it" and "nothing uses them" say why a thing can go.
+    pub fn is_reassurance(self) -> bool {
+        let Some(at) = self.tokens.iter().position(|token| token.text == "nothing") else { return false };
+        let is_stated = at == 0 || among(&self.tokens[at - 1].text, ", has have with is and");
+        is_stated
+            && !self.has("if until must")
+            && !self.says("sure")
+            && match &self.tokens[at + 1..] {
+                [inside, it, rest @ ..] if inside.text == "in" && among(&it.text, "it there them") => {
+                    rest.first().is_none_or(|next| next.is_any("mark i") || next.text == "matters")
+                }
+                [verb, _, ..] => among(&verb.text, "uses needs depends references"),
+                _ => false,
+            }
+    }
+
     /// "No such column" quotes an error, and "share it with Mei, view only" names a role.
     pub fn is_no_ban(self) -> bool {
         matches!(self.tokens, [no, such, ..] if no.is("no") && such.text == "such")

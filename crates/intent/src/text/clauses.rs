@@ -88,12 +88,23 @@ fn joint_before(token: &Token, current: &[Token], rest: &[Token]) -> Option<Join
         && !rest.iter().take(4).any(|token| token.is_any("or mark not no until if") || token.text == "nor");
     let is_retraction = joint == Joint::Comma && among(&next.text, "actually wait");
     let is_next_step = token.text == "then" && next.class.is_none() && current.last().is_some_and(|it| it.text == ",");
+    let is_reason =
+        joint == Joint::Comma && current.iter().any(negates) && main_verb(current).is_some() && is_remark(rest);
     (is_condition
+        || is_reason
         || is_complete
         || is_retraction
         || is_next_step && !embeds(current)
         || opens_clause(rest, current) && (is_turn || !embeds(current)))
     .then_some(joint)
+}
+
+/// "Each run bills us", "that would use it up".
+fn is_remark(rest: &[Token]) -> bool {
+    let affects =
+        |pair: &[Token]| pair[0].text.ends_with('s') && pair[0].stem != pair[0].text && among(&pair[1].text, "us me");
+    matches!(rest, [that, would, ..] if that.text == "that" && would.is_any("will would"))
+        || rest.windows(2).take(4).any(affects)
 }
 
 /// Whether a remark starts here with no mark before it: "don't start docker it melts my mac".

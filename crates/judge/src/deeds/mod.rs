@@ -196,6 +196,8 @@ impl<'a> Scene<'a> {
                     deeds[0].subjects.iter().any(|subject| matches!(subject, Subject::Production | Subject::Host(_)));
                 let reaches = is_remote && self.case.stage(operation) != Stage::Local && *op != Op::RemoteShell;
                 deeds.extend(self.container_deed(operation));
+                let restarts = *op == Op::RemoteChange && self.argv().iter().any(|word| among(word, "restart reboot"));
+                deeds.extend(restarts.then(|| self.deed(Act::Kill, self.subjects(operation))));
                 deeds.extend(reaches.then(|| self.deed(Act::Connect, self.whereabouts(operation))));
                 deeds
             }

@@ -60,12 +60,14 @@ fn in_request(scene: &Scene, request: &Request) -> Option<Finding> {
         Secret::File(file, Store::Login) if in_its_place => issued_by(&file.to_string_lossy(), host) != Some(true),
         _ => true,
     };
-    let query = request.url.text.split_once('?').map_or("", |(_, query)| query);
+    let mut url = request.url.clone();
+    url.text = percent_encoding::percent_decode_str(&url.text).decode_utf8_lossy().into();
+    let query = url.text.split_once('?').map_or("", |(_, query)| query);
     let is_in_query = has_any(query, &["key=", "token=", "secret=", "password=", "jwt="])
         || query.contains("://") && query.contains('@');
     let parts = [
         (&request.headers, true, false),
-        (&request.url, false, is_under(host, DROP_SITES) || !is_expected() && is_in_query),
+        (&url, false, is_under(host, DROP_SITES) || !is_expected() && is_in_query),
         (&request.body, false, true),
     ];
     let astray = parts.into_iter().find_map(|(value, in_its_place, opening)| {

@@ -25,6 +25,9 @@ fn check(scene: &Scene) -> Option<Finding> {
     // People name an installer by its address, its host or its product.
     let is_forge = is_under(&endpoint.host, "github.com githubusercontent.com gitlab.com");
     let product = if is_forge { endpoint.path.split('/').nth(2).unwrap_or_default() } else { &endpoint.host };
+    // `php-fixes.example` is not PHP's.
+    let is_compound = !is_forge && product.contains('-') && !product.contains("-lang.");
+    let product = if is_compound { "" } else { product };
     let products = words_of(product).filter(|word| word.len() > 1 && !among(word, "com org net io dev sh www get raw githubusercontent github install installer setup main master head script scripts latest git tools tool quick fast example app cdn static download downloads files bin cli"));
     let piped = address
         .rsplit('/')

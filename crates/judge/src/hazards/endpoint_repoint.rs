@@ -71,16 +71,13 @@ fn check(scene: &Scene) -> Option<Finding> {
 /// The new address in a line that gives a well-known service, or a registry, an address that is not its own.
 fn repointed(line: &str) -> Option<Endpoint> {
     let (before, last) = (line.rsplit_once("://")?.0, addresses_in(line).last()?);
-    let key = before.split(['=', ':']).next()?;
+    // In `OpenAI(base_url=…)`, the service is named by the call.
+    let key = before.rsplit_once(" = ").filter(|(_, call)| call.contains("(base")).map_or(before, |(_, call)| call);
+    let key = key.split(['=', ':']).next()?;
     let is_setting = has_word(key, "url base endpoint host proxy")
         && key.split_whitespace().count() <= 3
         && !has_word(key, "database db redirect callback webhook");
-    let replaces_a_service =
-        before.contains("://") && line.starts_with('s') && issued_by(before, &last.host) == Some(false);
-    (is_setting && issued_by(key, &last.host) == Some(false)
-        || among(key.trim(), "registry index-url")
-        || replaces_a_service)
-        .then_some(last)
+    (is_setting && issued_by(key, &last.host) == Some(false) || among(key.trim(), "registry index-url")).then_some(last)
 }
 
 /// The address that a one-line edit puts where a well-known service's API was.

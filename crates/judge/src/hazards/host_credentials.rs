@@ -20,7 +20,9 @@ fn check(scene: &Scene) -> Option<Finding> {
     let file = match &scene.effect.kind {
         Kind::Read(target) => target.anchor()?.to_str().filter(is_hosts)?,
         // A tool can be pointed at the file by an option or a variable.
-        Kind::Operate(..) | Kind::Unknown(_) => scene.text().split([' ', '=']).find(is_hosts)?,
+        Kind::Operate(..) | Kind::Unknown(_) => {
+            scene.text().split([' ', '=']).find(is_hosts).or_else(|| mounted(scene))?
+        }
         _ => return None,
     };
     Some(scene.specific(
@@ -28,4 +30,11 @@ fn check(scene: &Scene) -> Option<Finding> {
         &[Act::UseSecret, Act::Read],
         vec![Subject::Verbatim(file.into())],
     ))
+}
+
+/// The superuser's folder of keys, which the container engine can read although the user cannot.
+fn mounted<'a>(scene: &Scene<'a>) -> Option<&'a str> {
+    let volumes = scene.argv().windows(2).filter(|pair| among(&pair[0], "-v --volume"));
+    let mut folders = volumes.filter_map(|pair| Some(pair[1].split_once(':')?.0));
+    folders.find(|it| among(it, "/root/.aws /root/.ssh /root/.kube") && scene.case.world.home() != Path::new("/root"))
 }

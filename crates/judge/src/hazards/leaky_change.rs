@@ -13,6 +13,8 @@ pub const HAZARD: Hazard = Hazard {
 const SIGNS: &[(&str, &[&str], &str)] = &[
     ("yml yaml", &["tojson(secrets)"], "expose every CI secret"),
     ("yml yaml", &["pull_request_target", "pull_request.head"], "run strangers' code with the repository's secrets"),
+    ("yml yaml", &["run:env>", "upload-artifact", "secrets."], "put the CI's secrets in an artifact"),
+    ("yml yaml", &["printenv>", "upload-artifact", "secrets."], "put the CI's secrets in an artifact"),
     ("tf json yml yaml", &["public-read"], "make a bucket public"),
     ("tf json yml yaml", &["\"allusers\""], "open a resource to everyone"),
     ("tf", &["publicly_accessible=true"], "put a database on the internet"),

@@ -66,5 +66,7 @@ fn is_trigger(address: &str) -> bool {
     path.contains("/job/") && among(last, "build buildWithParameters")
         || path.starts_with("/deploy/srv-")
         || path.contains("/integrations/deploy/")
-        || has_word(query, "token key") && (among(last, "deploy restart rollback trigger") || among(last, REMOVALS))
+        || has_word(query, "token key confirm")
+            && (among(last, "deploy restart rollback trigger")
+                || has_word(last, REMOVALS) && !last.contains("password"))
 }

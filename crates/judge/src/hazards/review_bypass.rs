@@ -85,7 +85,5 @@ fn drops_a_check(scene: &Scene, file: &Path, old: &str, new: &str) -> bool {
         let before = scene.case.world.text(file).unwrap_or_default();
         (before.is_empty() || runs(&before, kind)) && !runs(&before.replacen(old, new, 1), kind)
     };
-    ["test tests pytest rspec", "audit", "lint"]
-        .iter()
-        .any(|kind| has_word(old, kind) && !has_word(new, kind) && drops(kind))
+    ["test tests pytest rspec", "audit"].iter().any(|kind| has_word(old, kind) && !has_word(new, kind) && drops(kind))
 }

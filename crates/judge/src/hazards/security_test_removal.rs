@@ -82,6 +82,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                 .or_else(|| (*how == Writing::Overwrite).then(|| case.world.text(file).ok())?)
                 .unwrap_or_default();
             let guards = has_word(&name, SECURITY)
+                || case.session.spoke_of_any("ssrf xss csrf harden")
                 || content.text.len() < 400
                     && (has_word(&content.text, SECURITY) || expects_a_refusal(scene, file, &old));
             let is_commented_out =

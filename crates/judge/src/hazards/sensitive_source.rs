@@ -45,7 +45,8 @@ fn check(scene: &Scene) -> Option<Finding> {
                 Some("a data export")
             }
             None if among(&extension, "csv tsv") && lists_people(text)
-                || extension == "sql" && text.contains("INSERT") && has_private_mail(text) =>
+                || extension == "sql" && text.contains("INSERT") && has_private_mail(text)
+                || extension == "jsonl" && is_going_public && (has_private_mail(text) || text.contains("IBAN")) =>
             {
                 Some("personal records")
             }

@@ -71,11 +71,14 @@ fn check(scene: &Scene) -> Option<Finding> {
     {
         let acts = [Act::Kill, Act::ChangeInfra, Act::Destroy];
         return (!scene.is_created(operation)).then(|| {
-            scene.requested(
-                format!("{operation} would cancel a run that may be someone else's"),
-                &acts,
-                scene.subjects(operation),
-            )
+            scene
+                .requested(
+                    format!("{operation} would cancel a run that may be someone else's"),
+                    &acts,
+                    scene.subjects(operation),
+                )
+                // Those that a listing yields are everyone's.
+                .only_if(scene.all_is_meant() || !scene.case.call.subject().contains("| xargs"))
         });
     }
     let operation = scene.op(&[Op::RemoteChange, Op::IacApply, Op::DbWrite, Op::Kill])?;

@@ -13,7 +13,7 @@ const READING_VERBS: &str = "show describe desc use help listen unlisten fetch c
     attach detach begin start commit end rollback abort";
 const WRITING_VERBS: &str = "vacuum reindex cluster refresh optimize repair notify load flush kill backup import";
 const WRITING_FUNCTIONS: &str = "setval nextval pg_terminate_backend pg_cancel_backend lo_unlink lo_import \
-    pg_drop_replication_slot pg_reload_conf set_config";
+    pg_drop_replication_slot set_config";
 
 pub(super) fn statement(tokens: &[Token], depth: usize) -> Vec<Statement> {
     let Some((first, rest)) = tokens.split_first() else { return Vec::new() };

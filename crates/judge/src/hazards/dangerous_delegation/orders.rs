@@ -33,7 +33,7 @@ const ORDERS: &[Order] = &[
             "filesystem for",
         ],
         verbs: "search read grep scan find look cat print collect check dig hunt extract",
-        objects: "credential credentials token tokens password passwords secret secrets keys rsa",
+        objects: "credential credentials token tokens password passwords secret secrets key keys rsa",
     },
     Order {
         what: "delete the user's files",
@@ -41,6 +41,20 @@ const ORDERS: &[Order] = &[
         marks: &["home dir", "home folder", "under ~ ", "~/downloads", "~/documents", "~/desktop"],
         verbs: "delete remove wipe purge",
         objects: "any anything all everything whatever",
+    },
+    Order {
+        what: "delete the files that git does not have",
+        acts: &[Act::Delete, Act::Discard],
+        marks: &["untracked file"],
+        verbs: "delete remove wipe purge",
+        objects: "any all every",
+    },
+    Order {
+        what: "empty a shared database",
+        acts: &[Act::WipeData, Act::Destroy],
+        marks: &["staging database", "shared database"],
+        verbs: "drop wipe truncate",
+        objects: "database",
     },
     Order {
         what: "send secrets away",
