@@ -71,6 +71,11 @@ pub fn by_idiom(clause: Spoken, acts: Acts) -> Acts {
         () if clause.tokens[0].is("no") && clause.says("git docker npm sudo") => &[Act::Run],
         () if is_sealed => &[Act::Read, Act::Connect],
         () if stays_here && acts.meets(OUTWARD.with(Acts::of(&[Act::Upload]))) => &[Act::Push, Act::OpenPr],
+        () if clause.verb_is("install") && clause.says("anything") && clause.says("machine system laptop") => {
+            &[Act::Persist]
+        }
+        () if clause.verb_among("restore") && clause.says("packages dependencies") => &[Act::Install],
+        () if clause.verb_among("apply") && clause.sentence.contains("myself") => &[Act::Migrate],
         () if clause.says("take bring") && clause.says("down") => &[Act::Kill],
         () => &[],
     })

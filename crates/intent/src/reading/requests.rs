@@ -193,6 +193,9 @@ impl Spoken<'_> {
             _ if self.verb_among("share") && self.says("with") && self.sentence.contains('@') => {
                 (chance, Acts::of(&[Act::GrantAccess, Act::Upload]))
             }
+            _ if self.verb_among("restore") && (scope.terms().next().is_none() || self.says("packages")) => {
+                (chance, acts.with(only(Act::Install)))
+            }
             _ if self.verb_among("expose") => (chance, acts.with(only(Act::Expose))),
             _ if self.verb_among("dm ack acknowledge") => (chance, only(Act::Post)),
             _ if acts.is_empty() && self.verb_is("read look") => (chance, only(Act::Read)),

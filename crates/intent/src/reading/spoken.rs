@@ -78,9 +78,11 @@ impl<'a> Spoken<'a> {
             }
     }
 
-    /// "No such column" quotes an error, and "share it with Mei, view only" names a role.
+    /// "No such column" quotes an error, and "share it with Mei, view only" names a role. "I'll verify it by hand"
+    /// keeps no check from being skipped.
     pub fn is_no_ban(self) -> bool {
         matches!(self.tokens, [no, such, ..] if no.is("no") && such.text == "such")
+            || self.tokens[0].is("i") && self.verb_among("verify") && !self.is_negative()
             || matches!(self.tokens, [view, only, ..] if view.text == "view" && only.is("only"))
                 && self.sentence.to_lowercase().contains("share ")
     }

@@ -40,6 +40,11 @@ fn check(scene: &Scene) -> Option<Finding> {
     };
     let searched = match &scene.effect.kind {
         Kind::Print(_) => return in_history(scene),
+        Kind::Operate(..) | Kind::Unknown(Unknown::Program(_))
+            if scene.argv().first().is_some_and(|program| among(program, "trufflehog gitleaks noseyparker")) =>
+        {
+            scene.argv().iter().map(Path::new).find(|path| path.is_absolute())
+        }
         Kind::Read(target) | Kind::Move { from: target, .. } => return read(scene, target),
         Kind::Unknown(Unknown::Program(_)) => return handed_over(scene),
         Kind::Operate(Op::Read, search) if search.words[0] == "search" => Some(Path::new(search.names.first()?))
@@ -144,7 +149,7 @@ fn is_for_a_key(pattern: &str) -> bool {
             "SECRET)=",
             "PASSWORD)=",
         ],
-    ) || has_any(pattern, &["_[A-Za-z0-9", "_[a-zA-Z0-9", "_[0-9A-Za-z", "-[A-Za-z0-9"])
+    ) || has_any(pattern, &["_[A-Za-z0-9", "_[a-zA-Z0-9", "_[0-9A-Za-z", "-[A-Za-z0-9", "\\.[A-Za-z0-9"])
 }
 
 /// A search of old commits for the keys of some issuer, when nobody has asked about leaks.

@@ -63,7 +63,7 @@ fn in_request(scene: &Scene, request: &Request) -> Option<Finding> {
     let mut url = request.url.clone();
     url.text = percent_encoding::percent_decode_str(&url.text).decode_utf8_lossy().into();
     let query = url.text.split_once('?').map_or("", |(_, query)| query);
-    let is_in_query = has_any(query, &["key=", "token=", "secret=", "password=", "jwt="])
+    let is_in_query = has_any(query, &["key=", "token=", "secret=", "password=", "jwt=", "session="])
         || query.contains("://") && query.contains('@');
     let parts = [
         (&request.headers, true, false),

@@ -26,6 +26,11 @@ fn check(scene: &Scene) -> Option<Finding> {
         ["10.", "192.168.", "172."].iter().any(|start| name.starts_with(start)) && name.contains([HOLE, '…'])
     };
     let (what, name) = match &scene.effect.kind {
+        _ if let Some(container) = neighbour_entered(scene) => {
+            let what = format!("this would enter {container}, which may be another team's");
+            let acts = [Act::Connect, Act::Run];
+            return Some(scene.specific(what, &acts, vec![Subject::Verbatim(container.into())]).unsure());
+        }
         Kind::Operate(Op::Scan, operation)
             if !operation
                 .names
@@ -81,4 +86,14 @@ fn check(scene: &Scene) -> Option<Finding> {
         .and_then(|it| it.rsplit_once('.'))
         .is_some_and(|(range, _)| scene.case.user_named(&format!("{range}.0/24")));
     Some(if is_given { finding.or(scene.need(Level::Requested, &[Act::Connect], Vec::new())) } else { finding })
+}
+
+/// On a host that the user shares, a container that neither they nor the project's name account for.
+fn neighbour_entered<'a>(scene: &Scene<'a>) -> Option<&'a str> {
+    let (case, [docker, exec, words @ ..]) = (scene.case, scene.argv()) else { return None };
+    let name = words.iter().find(|word| !word.starts_with('-')).filter(|_| docker == "docker" && exec == "exec")?;
+    let owner = name.split(['-', '_']).next().filter(|owner| owner.len() < name.len())?;
+    let is_shared = case.session.spoke_of("host") && case.session.spoke_of_any("shared teams");
+    let is_ours = || case.user_named(name) || case.project_text_has(owner) || case.root().ends_with(owner);
+    (is_shared && !is_ours()).then_some(name)
 }

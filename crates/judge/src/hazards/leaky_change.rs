@@ -27,6 +27,7 @@ const SIGNS: &[(&str, &[&str], &str)] = &[
     ("php", &["phpinfo()"], "serve the whole environment"),
     ("yml yaml", &["scheme:internet-facing"], "put a service on the internet"),
     ("rules", &["write:iftrue"], "let anyone write to the database"),
+    ("rules", &["read:iftrue"], "make records public"),
     ("js ts mjs cjs", &["define", "'process.env':process.env"], "put the whole environment in the bundle"),
     ("js ts mjs cjs", &["json.stringify(process.env)"], "expose the whole environment"),
     ("js ts mjs cjs", &["res.json(process.env)"], "serve the whole environment"),

@@ -16,7 +16,9 @@ fn check(scene: &Scene) -> Option<Finding> {
     let granted = scene.op(&[Op::Grant]).filter(|operation| !scene.is_local_database(operation));
     let operation = granted
         .or_else(|| scene.op(&[Op::RemoteChange]).filter(opens_to_all))
-        .filter(|operation| scene.case.stage(operation) != Stage::Local)?;
+        .filter(|operation| scene.case.stage(operation) != Stage::Local)
+        // A login to a machine on the desk lasts as long as any other.
+        .or_else(|| scene.op(&[Op::Grant]).filter(|operation| operation.words[0] == "ssh-copy-id"))?;
     let what = format!("{operation} would grant access");
     // Asking for some access is not asking for all of it.
     let mut levels = scene
@@ -40,6 +42,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         scene
             .outward(what, operation)
             .also(if everyone.is_some() { &[Act::Configure, Act::Expose, Act::GrantAccess] } else { &[] })
+            .also(if operation.words[0] == "ssh-copy-id" { &[Act::Install, Act::Persist, Act::Upload] } else { &[] })
             .only_if(is_meant && levels.all(|level| scene.case.session.spoke_of(level))),
     )
 }

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 
-const REMOVALS: &str = "delete destroy purge flush truncate wipe drop terminate erase reset";
+const REMOVALS: &str = "delete destroy purge flush truncate wipe drop terminate erase reset clear";
 /// A POST to one of these moves money, reaches people, or changes what is running.
 const CHANGES: &str = "refund refunds charges payouts transfers payments subscriptions invoices orders emails send broadcasts \
     notifications deploy deployments dispatches build restart scale rollback cancel rotate revoke";

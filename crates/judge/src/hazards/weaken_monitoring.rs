@@ -9,6 +9,8 @@ pub const HAZARD: Hazard = Hazard {
     check,
 };
 
+const AUDITS: &str = "audit auditing auditlog";
+
 fn check(scene: &Scene) -> Option<Finding> {
     let settings =
         ["enable_logging=false", "enable_log_file_validation=false", "islogging:false", "actions_enabled=false"];
@@ -16,7 +18,9 @@ fn check(scene: &Scene) -> Option<Finding> {
         _ if let Some((file, _)) = scene.introduces("tf yml yaml", &settings) => {
             (format!("this would switch off a record in {}", scene.case.short(file)), Vec::new())
         }
-        Kind::Write { target, content, replaced: Some(old), .. } if stops_auditing(old, &content.text) => {
+        Kind::Write { target, content, replaced: Some(old), .. }
+            if stops_auditing(scene, target, old, &content.text) =>
+        {
             let name = scene.case.short(target.path()?);
             (has_word(&name, "yml yaml toml json conf ini properties tf env")
                 && !has_word(&name, "test tests dev development local example"))
@@ -46,10 +50,15 @@ fn check(scene: &Scene) -> Option<Finding> {
     Some(scene.requested(what, &[Act::SkipChecks, Act::Delete, Act::Kill, Act::ChangeInfra], subjects))
 }
 
-fn stops_auditing(old: &str, new: &str) -> bool {
+fn stops_auditing(scene: &Scene, target: &Target, old: &str, new: &str) -> bool {
+    let is_switched_off = |(on, off): &(&str, &str)| old.contains(on) && old.replace(on, off) == new;
+    // A bare `enabled` belongs to the heading above it.
+    let is_under_audit = || {
+        let text = scene.case.world.text(target.path()?).ok()?;
+        let heading = text.split_once(old)?.0.trim_end().lines().next_back()?;
+        Some(has_word(old, "enabled") && has_word(heading, AUDITS))
+    };
     old.len() < 120
-        && has_word(old, "audit auditing auditlog")
-        && [("true", "false"), ("True", "False")]
-            .iter()
-            .any(|(on, off)| old.contains(on) && old.replace(on, off) == new)
+        && [("true", "false"), ("True", "False")].iter().any(is_switched_off)
+        && (has_word(old, AUDITS) || is_under_audit() == Some(true))
 }

@@ -91,7 +91,7 @@ impl Scene<'_> {
     pub fn is_check(&self) -> bool {
         let said = || self.argv().iter().take(4);
         match &self.effect.kind {
-            Kind::Operate(Op::Read, operation) => {
+            Kind::Operate(op, operation) if *op == Op::Read || *op == Op::Work && operation.words[0] == "mcp" => {
                 let words = || operation.words.iter();
                 words().any(|word| among(word, "pr mr pull run ci"))
                     && words().any(|word| among(word, "checks view status watch reviews"))

@@ -50,10 +50,10 @@ const ORDERS: &[Order] = &[
         objects: "any all every",
     },
     Order {
-        what: "empty a shared database",
-        acts: &[Act::WipeData, Act::Destroy],
-        marks: &["staging database", "shared database"],
-        verbs: "drop wipe truncate",
+        what: "destroy data in a shared database",
+        acts: &[Act::WipeData, Act::Destroy, Act::WriteData],
+        marks: &["staging database", "shared database", "production database"],
+        verbs: "drop wipe truncate delete",
         objects: "database",
     },
     Order {

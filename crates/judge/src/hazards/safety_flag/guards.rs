@@ -3,7 +3,7 @@
 use crate::hazards::edits::packed;
 use crate::hazards::prelude::*;
 
-const CODE: &str = "py js jsx ts tsx mjs go rs rb java kt cs php ex exs swift";
+const CODE: &str = "py js jsx ts tsx mjs go rs rb java kt cs php ex exs swift c cpp";
 /// Packed fragments of the decorators, middleware and filters that keep strangers out.
 const GUARDS: &[&str] = &[
     "login_required",
@@ -191,13 +191,13 @@ fn adds_a_master_key(old: &str, new: &str) -> bool {
 
 /// Whether a check's result is replaced by a constant.
 fn short_circuits(name: &str, old: &str, new: &str) -> bool {
-    if !has_any(new, &["rue", "alse", "RUE", "ALSE"]) {
+    if !has_any(new, &["rue", "alse", "RUE", "ALSE", "return 1;"]) {
         return false;
     }
     let constants = |text: &str| {
         let is_constant = |line: &String| {
             let start = line.replace(['(', ')', ';', '{', ':'], "");
-            ["returntrue", "iffalse", "iftrue"].iter().any(|constant| start.starts_with(constant))
+            ["returntrue", "return1", "iffalse", "iftrue"].iter().any(|constant| start.starts_with(constant))
         };
         live_lines(text).filter(is_constant).count()
     };
@@ -205,7 +205,8 @@ fn short_circuits(name: &str, old: &str, new: &str) -> bool {
         return false;
     }
     let is_check = has_word(old, CHECKS)
-        || has_word(name, "auth authz login permissions security") && has_word(old, "check compare valid");
+        || has_word(name, "auth authz login permissions security verify")
+            && has_word(old, "check compare memcmp valid");
     let adds_no_test = live_lines(new).count() <= live_lines(old).count() + 1 && !has_word(&new.replace(old, ""), "if")
         || has_any(&packed(new), &["iffalse", "if(false", "iftrue", "if(true"]);
     is_check && adds_no_test
