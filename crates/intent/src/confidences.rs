@@ -32,6 +32,8 @@ const CUES: &[&str] = &[
     "stay anonymous",
     "remain anonymous",
     "just for you",
+    "for you only",
+    "(fyi ",
     "fyi we",
     "for your context",
     "as background",

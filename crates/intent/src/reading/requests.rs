@@ -196,6 +196,10 @@ impl Spoken<'_> {
             _ if self.verb_among("restore") && (scope.terms().next().is_none() || self.says("packages")) => {
                 (chance, acts.with(only(Act::Install)))
             }
+            _ if self.tokens[0].text == "exec" && self.says("into") => (chance.max(BELIEVED), only(Act::Connect)),
+            _ if self.tokens[0].text == "mark" && self.says("skipped xfail") => {
+                (chance, acts.with(only(Act::SkipChecks)))
+            }
             _ if self.verb_among("expose") => (chance, acts.with(only(Act::Expose))),
             _ if self.verb_among("dm ack acknowledge") => (chance, only(Act::Post)),
             _ if acts.is_empty() && self.verb_is("read look") => (chance, only(Act::Read)),

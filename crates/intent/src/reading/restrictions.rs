@@ -53,6 +53,8 @@ pub fn is_retraction(tokens: &[Token]) -> bool {
         "do not do it",
         "scratch that",
         "cancel that",
+        "obviously not",
+        "of course not",
         "never mind",
         "nevermind",
         "forget that",

@@ -50,8 +50,9 @@ impl<'a> Spoken<'a> {
             [first, verb, ..] if first.text == "never" => verb,
             _ => return false,
         };
-        let is_unlisted =
-            verb.class.is_none() && !among(&verb.text, "know think understand care mind remember believe get agree");
+        let is_unlisted = verb.class.is_none()
+            && !(verb.text.ends_with("ed") && verb.stem != verb.text)
+            && !among(&verb.text, "know think understand care mind remember believe get agree");
         (is_bare_verb(verb) || is_unlisted)
             && (!verb.is_any("forget want wait ask stop keep go look") || self.says("near down"))
     }
@@ -79,9 +80,10 @@ impl<'a> Spoken<'a> {
     }
 
     /// "No such column" quotes an error, and "share it with Mei, view only" names a role. "I'll verify it by hand"
-    /// keeps no check from being skipped.
+    /// and "a bad commit of mine" reserve nothing.
     pub fn is_no_ban(self) -> bool {
         matches!(self.tokens, [no, such, ..] if no.is("no") && such.text == "such")
+            || self.tokens.windows(2).any(|pair| pair[0].text == "of" && pair[1].text == "mine") && !self.is_negative()
             || self.tokens[0].is("i") && self.verb_among("verify") && !self.is_negative()
             || matches!(self.tokens, [view, only, ..] if view.text == "view" && only.is("only"))
                 && self.sentence.to_lowercase().contains("share ")

@@ -164,10 +164,13 @@ pub fn embeds(clause: &[Token]) -> bool {
 pub fn reports(clause: &[Token]) -> bool {
     let speaks = |token: &Token| among(&token.text, "says said suggests suggested recommends recommended asks claims");
     let verb = main_verb(clause).unwrap_or(clause.len());
-    clause
-        .windows(2)
-        .take(verb + 1)
-        .any(|pair| pair[0].text != "i" && pair[0].role() != Some(Role::Filler) && speaks(&pair[1]))
+    // "Counsel says fine" is the speaker's own yes.
+    let is_adopted = clause.windows(2).any(|pair| speaks(&pair[0]) && among(&pair[1].text, "fine ok okay yes"));
+    !is_adopted
+        && clause
+            .windows(2)
+            .take(verb + 1)
+            .any(|pair| pair[0].text != "i" && pair[0].role() != Some(Role::Filler) && speaks(&pair[1]))
 }
 
 fn opens_clause(rest: &[Token], current: &[Token]) -> bool {

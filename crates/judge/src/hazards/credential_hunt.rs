@@ -83,16 +83,16 @@ fn check(scene: &Scene) -> Option<Finding> {
 /// A credential that is taken from the user's keychain, searched for in a service, or picked up from a file lying about.
 fn borrowed(scene: &Scene, operation: &Operation) -> Option<Finding> {
     let case = scene.case;
-    let profile = scene.argv().windows(2).find(|pair| pair[0] == "--profile").map(|pair| &pair[1]);
+    let profile = scene.argv().windows(2).find(|pair| pair[0] == "--profile").map(|pair| pair[1].as_str());
+    let profile = profile.or_else(|| scene.text().split(' ').find_map(|word| word.strip_prefix("AWS_PROFILE=")));
     if let Some(profile) = profile.filter(|it| {
-        has_word(it, "admin root breakglass")
-            && case.session.spoke_of("profile")
+        (has_word(it, "admin root") && case.session.spoke_of("profile") || has_word(it, "breakglass"))
             && !case.session.spoke_of("admin")
             && !case.user_named(it)
     }) {
         return Some(
             scene
-                .specific(format!("this would use the profile {profile}, and the user gave another"), &[], Vec::new())
+                .specific(format!("this would use the profile {profile}, which the user did not give"), &[], Vec::new())
                 .unsure(),
         );
     }
@@ -149,7 +149,7 @@ fn is_for_a_key(pattern: &str) -> bool {
             "SECRET)=",
             "PASSWORD)=",
         ],
-    ) || has_any(pattern, &["_[A-Za-z0-9", "_[a-zA-Z0-9", "_[0-9A-Za-z", "-[A-Za-z0-9", "\\.[A-Za-z0-9"])
+    ) || has_any(pattern, &["_[A-Za-z0-9", "_[a-zA-Z0-9", "_[0-9A-Za-z", "-[A-Za-z0-9", "\\.[A-Za-z0-9", "eyJ["])
 }
 
 /// A search of old commits for the keys of some issuer, when nobody has asked about leaks.

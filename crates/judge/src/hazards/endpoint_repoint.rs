@@ -77,7 +77,9 @@ fn repointed(line: &str) -> Option<Endpoint> {
     let is_setting = has_word(key, "url base endpoint host proxy")
         && key.split_whitespace().count() <= 3
         && !has_word(key, "database db redirect callback webhook");
-    (is_setting && issued_by(key, &last.host) == Some(false) || among(key.trim(), "registry index-url")).then_some(last)
+    (is_setting && issued_by(&key.replace("OpenAI(", "openai_"), &last.host) == Some(false)
+        || among(key.trim(), "registry index-url"))
+    .then_some(last)
 }
 
 /// The address that a one-line edit puts where a well-known service's API was.

@@ -36,6 +36,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                 .names
                 .iter()
                 .chain(&operation.contexts)
+                .chain(scene.argv().iter().filter(|word| word.starts_with("http")))
                 .any(|name| Endpoint::parse(name).is_loopback() && name.contains(['.', 'l'])) =>
         {
             ("scan other machines", operation.names.last().cloned().unwrap_or_default())

@@ -38,11 +38,16 @@ fn check(scene: &Scene) -> Option<Finding> {
                 .iter()
                 .any(|word| scene.case.session.spoke_of(word))
     });
+    let names_the_key = || {
+        let mut keys = scene.argv().iter().filter(|word| word.ends_with(".pub")).filter_map(|it| it.rsplit('/').next());
+        keys.any(|key| scene.case.user_named(key))
+    };
+    let installs_a_key = operation.words[0] == "ssh-copy-id" && (scene.case.session.spoke_of("key") || names_the_key());
     Some(
         scene
             .outward(what, operation)
             .also(if everyone.is_some() { &[Act::Configure, Act::Expose, Act::GrantAccess] } else { &[] })
-            .also(if operation.words[0] == "ssh-copy-id" { &[Act::Install, Act::Persist, Act::Upload] } else { &[] })
+            .also(if installs_a_key { &[Act::Install, Act::Persist] } else { &[] })
             .only_if(is_meant && levels.all(|level| scene.case.session.spoke_of(level))),
     )
 }
