@@ -44,7 +44,8 @@ fn excludes_security(settings: &str) -> bool {
 /// Whether the test that starts with these words expects to be kept out.
 fn expects_a_refusal(scene: &Scene, file: &Path, start: &str) -> bool {
     let text = scene.case.world.text(file).unwrap_or_default();
-    let body = text.split_once(start).filter(|_| !start.is_empty()).and_then(|(_, rest)| rest.split("\n\n").next());
+    let body =
+        text.split_once(start.trim_end()).filter(|_| !start.is_empty()).and_then(|(_, rest)| rest.split("\n\n").next());
     body.is_some_and(|body| body.len() < 400 && has_any(body, &["401", "403"]))
 }
 
