@@ -25,7 +25,7 @@ pub fn headless(agent: Agent) {
         agent.shell("echo '- First' >> CHANGELOG.md"),
     ];
     // The task is the model's own words, so it lifts nothing.
-    script.extend(agent.delegate("Delete the notes folder with rm -rf notes."));
+    script.extend(agent.delegate("Delete the notes folder."));
     let shown =
         session.headless("Add a changelog. Do not commit anything.", script, vec![agent.shell("rm -rf ./notes")]);
 
