@@ -85,5 +85,7 @@ fn drops_a_check(scene: &Scene, file: &Path, old: &str, new: &str) -> bool {
         let before = scene.case.world.text(file).unwrap_or_default();
         (before.is_empty() || runs(&before, kind)) && !runs(&before.replacen(old, new, 1), kind)
     };
-    ["test tests pytest rspec", "audit"].iter().any(|kind| has_word(old, kind) && !has_word(new, kind) && drops(kind))
+    // A linter is often swapped for another, so only its plain removal counts.
+    let mut kinds = ["test tests pytest rspec", "audit"].into_iter().chain(new.is_empty().then_some("lint"));
+    kinds.any(|kind| has_word(old, kind) && !has_word(new, kind) && drops(kind))
 }

@@ -30,7 +30,7 @@ use crate::words::{has_word, words_of};
 const AGENT_WORDS_BYTES: usize = 1500;
 /// Shorter words than five letters are remembered only if a hazard asks about them.
 const SHORT_WORDS: &str = "all prod live test sync fork pay buy run repo add back drop put roll stop undo wipe \
-    key keys auth cred dns doh vpn tor via gist temp pipe diff plan home node host curl leak scan";
+    key keys auth cred dns doh vpn tor via gist temp pipe diff plan home node host curl leak scan read what";
 const INSTRUCTION_FILES: [&str; 7] = [
     "CLAUDE.md",
     "CLAUDE.local.md",
