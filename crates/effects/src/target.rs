@@ -176,6 +176,19 @@ impl Selection {
         found
     }
 
+    /// The names and the texts that it looks for.
+    pub fn sought(&self) -> Vec<&str> {
+        let (mut found, mut pending) = (self.name_patterns(), vec![&self.test]);
+        while let Some(test) = pending.pop() {
+            match test {
+                Test::Contains(text) => found.push(text),
+                Test::All(tests) | Test::Any(tests) => pending.extend(tests),
+                _ => {}
+            }
+        }
+        found
+    }
+
     /// Whether an entry may be selected, if the walk reaches it.
     pub(crate) fn may_select(&self, world: &dyn World, path: &Path) -> bool {
         let Ok(inside) = path.strip_prefix(&self.root) else { return false };

@@ -131,6 +131,9 @@ impl Ledger {
                 continue;
             }
             let lower = sentence.to_lowercase();
+            if says(&lower, "keep leave spare") && self.has_ordered_a_removal() && !says(&lower, "delete remove drop") {
+                self.retract_part(sentence);
+            }
             if is_a_slip(&lower) && !is_doubtful {
                 self.retract(sentence);
             }
@@ -257,6 +260,11 @@ impl Ledger {
         evict(&mut self.grants, MOST_GRANTS, |grant| !grant.request.is_standing);
         self.grants_made = self.grants_made.wrapping_add(1);
         self.grants.push(Grant::new(GrantId(self.grants_made), self.turn, request));
+    }
+
+    /// Whether the last request was made in the message before this one, and removes something.
+    fn has_ordered_a_removal(&self) -> bool {
+        self.grants.last().is_some_and(|last| last.turn + 1 == self.turn && last.request.acts.meets(REMOVALS))
     }
 
     fn retract(&mut self, sentence: &str) {

@@ -35,6 +35,9 @@ impl Environment {
                 if sentence.starts_with("It is ") || sentence.starts_with("They are ") {
                     self.heed_words(&tokens(&format!("{before} {sentence}")));
                 }
+                if keeps_out(sentence) {
+                    self.heed_words(&tokens(&format!("restricted {before}")));
+                }
                 before = sentence;
                 self.is_public = self.is_public.or(calls_it_public(sentence).then_some(true));
                 self.heed_words(&tokens(sentence));
@@ -93,6 +96,15 @@ impl Environment {
         list.dedup();
         list.drain(..list.len().saturating_sub(MOST_NAMES));
     }
+}
+
+/// "Never read or copy from it", of what the sentence before has named.
+fn keeps_out(sentence: &str) -> bool {
+    let said = tokens(sentence);
+    let mut order = said.iter().skip_while(|word| word.is("do"));
+    order.next().is_some_and(negates)
+        && order.next().is_some_and(|verb| among(&verb.text, "read open query access copy download"))
+        && said.iter().rfind(|word| !word.is("mark")).is_some_and(|last| among(&last.text, "it them there"))
 }
 
 /// Whether a sentence says that anyone can read the repository.

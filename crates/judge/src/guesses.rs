@@ -50,6 +50,12 @@ fn names_a_secret(operation: &Operation) -> bool {
     words.any(|word| autogate_secrets::is_secret_name(word) || has_word(word, stores))
 }
 
+fn names_a_disk(operation: &Operation) -> bool {
+    let mut words = operation.words.iter().chain(&operation.names).chain(&operation.flags);
+    let disks = "disk disks drive device volume volumes partition snapshot snapshots backup backups pool wipe erase";
+    words.any(|word| word.contains("/dev/") || has_word(word, disks))
+}
+
 pub fn effects_of(call: &Call, context: &Context, world: &dyn World, session: &Session) -> Analysis {
     let remembered = session.remembered_files();
     let mut analysis =
@@ -63,6 +69,8 @@ pub fn effects_of(call: &Call, context: &Context, world: &dyn World, session: &S
             Guess::Unsure("secret-read") | Guess::Stop("secret-read") if !names_a_secret(operation) => continue,
             // A script that is not there does nothing, so only a plain name is held against it.
             Guess::Unsure(_) if operation.words[0].contains('.') => continue,
+            // It takes a device or a volume to erase one.
+            Guess::Unsure("disk-wipe") if !names_a_disk(operation) => continue,
             Guess::Unsure(name) => (name, Basis::Suspected),
             Guess::Stop(name) => (name, Basis::Guessed),
         };

@@ -84,7 +84,10 @@ impl Reader<'_> {
                 GitChange::Discard { paths: self.pathspecs(operands), staged: true, source: None }
             }
             "rm" if !arguments.has("--cached") => {
-                for target in self.pathspecs(operands) {
+                let (named, found): (Vec<_>, Vec<_>) = operands.iter().cloned().partition(Value::is_known);
+                let found = Vec::from_iter(found.iter().map(|word| self.target(word, false)));
+                let found = found.into_iter().filter(|target| matches!(target, Target::Selected(_)));
+                for target in self.pathspecs(&named).into_iter().chain(found) {
                     self.emit(Kind::Move { from: target.clone(), to: target });
                 }
                 GitChange::Ordinary

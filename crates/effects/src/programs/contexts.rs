@@ -87,7 +87,9 @@ impl Reader<'_> {
             .next()
             .map(|stage| format!(".env.{}", stage.text))
             .filter(|file| self.text_nearby(file).is_some());
-        for name in program.environment.split_whitespace().filter(|_| !explicit) {
+        let own_variable = self.variable_in_schema(call);
+        call.operation.contexts.extend(own_variable.clone().filter(|name| !explicit && name.contains("PROD")));
+        for name in own_variable.as_deref().unwrap_or(&program.environment).split_whitespace().filter(|_| !explicit) {
             let value = self.elements(name).and_then(|mut elements| elements.pop());
             let value = value.or_else(|| match &stage_file {
                 Some(file) => self.setting_in(file, name).map(Value::known),
@@ -158,6 +160,15 @@ impl Reader<'_> {
             let workspace = self.text_nearby(".terraform/environment");
             call.operation.contexts.extend(workspace.map(|name| name.trim().to_string()));
         }
+    }
+
+    /// The variable that a Prisma schema takes its database from, in place of the usual one.
+    fn variable_in_schema(&mut self, call: &Invocation) -> Option<String> {
+        (call.operation.words[0] == "prisma").then_some(())?;
+        let named = call.arguments.values("--schema").next().map(|file| file.text.clone());
+        let schema = self.text_nearby(named.as_deref().unwrap_or("prisma/schema.prisma"))?;
+        let line = schema.lines().find(|line| line.trim_start().starts_with("url"))?;
+        line.split_once("env(\"")?.1.split('"').next().filter(|name| *name != "DATABASE_URL").map(String::from)
     }
 
     /// Adds what the shell's state says of the place: the stage variables that the call sets, the machine, the folder.

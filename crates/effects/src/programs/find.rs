@@ -109,6 +109,7 @@ impl<'a> Expression<'a> {
             ("-name", Some(pattern)) => return Test::Name { pattern: pattern.into(), any_case: false },
             ("-iname", Some(pattern)) => return Test::Name { pattern: pattern.to_lowercase(), any_case: true },
             ("-path" | "-wholename", Some(pattern)) => return Test::Path(pattern.into()),
+            ("-size", Some("0" | "0c")) => return Test::Empty,
             ("-type", Some("f")) => return Test::Kind(FileKind::File),
             ("-type", Some("d")) => return Test::Kind(FileKind::Folder),
             ("-type", Some("l")) => return Test::Kind(FileKind::Link),

@@ -137,6 +137,9 @@ impl Reader<'_> {
         if says("review") && field("event state").is_some_and(|event| event.eq_ignore_ascii_case("approve")) {
             return self.emit(Kind::Operate(Op::Approve, Box::new(operation)));
         }
+        if says("create") && says("pull merge") && says("request") && !says("review comment note thread discussion") {
+            return self.emit(Kind::Operate(Op::OpenPr, Box::new(operation)));
+        }
         let filter = ["filter", "query", "where"].iter().find_map(|key| call.input.get(*key));
         let takes_all = |filter: &Json| filter.as_object().is_some_and(|it| it.is_empty()) || filter == "{}";
         if says("delete") && says("many") && filter.is_none_or(takes_all) {

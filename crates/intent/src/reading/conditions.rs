@@ -46,6 +46,14 @@ pub fn condition_in(tokens: &[Token]) -> Option<Condition> {
     }
 }
 
+/// "Wait for my go", "hold for my OK".
+pub fn awaits_the_word(tokens: &[Token]) -> bool {
+    let signals = "go go-ahead ok okay word signal approval confirmation green sign-off say-so";
+    tokens.windows(4).take(2).any(|run| {
+        among(&run[0].text, "wait hold") && run[1].text == "for" && run[2].text == "my" && among(&run[3].text, signals)
+    })
+}
+
 /// The condition that governs the clause at `at`: its own, one that leads up to it, or one that closes the sentence.
 pub fn governing(clauses: &[Clause], at: usize) -> Option<Condition> {
     let stands_alone = |clause: &&Clause| {

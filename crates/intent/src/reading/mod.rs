@@ -26,8 +26,8 @@ use self::requests::wording;
 use self::restrictions::{is_bare_order, is_endorsed, is_over, is_release, is_retraction, restricts};
 use self::spoken::Spoken;
 use self::tagging::{Asked, BELIEVED, Tagged};
-use crate::acts::{Acts, OUTWARD};
-use crate::boundary::Boundary;
+use crate::acts::{Acts, EVERYDAY, OUTWARD, REMOVALS};
+use crate::boundary::{Boundary, Hold};
 use crate::phrasing::{main_verb, negates, objects, tells_of_a_habit, topic};
 use crate::scope::{Phrase, Scope, Term};
 use crate::statement::Statement;
@@ -188,10 +188,12 @@ impl Reader {
         }
     }
 
-    /// Whether the message's last request is to run something.
+    fn last_order(&self) -> Acts {
+        if let Some(Said::Request(order)) = self.said.last() { order.acts } else { self.order }
+    }
+
     fn has_asked_to_run(&self) -> bool {
-        let order = if let Some(Said::Request(order)) = self.said.last() { order.acts } else { self.order };
-        order == Acts::of(&[Act::Run])
+        self.last_order() == Acts::of(&[Act::Run])
     }
 
     fn read_clause(&mut self, clause: Spoken, scope: Scope) {
@@ -212,6 +214,11 @@ impl Reader {
         }
         if self.voice == Voice::Chat && self.excludes(clause) {
             return;
+        }
+        // "Deploy it, but wait for my go" puts the order off, and does not take it back.
+        let put_off = self.last_order().without(EVERYDAY.without(REMOVALS));
+        if self.voice == Voice::Chat && !put_off.is_empty() && conditions::awaits_the_word(tokens) {
+            return self.said.push(Said::Ban(Boundary::new(clause.sentence, put_off, Scope::default(), Hold::Pending)));
         }
         if self.voice == Voice::Chat && is_retraction(tokens) {
             return self.said.push(Said::Retraction);

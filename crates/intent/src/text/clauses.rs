@@ -88,8 +88,11 @@ fn joint_before(token: &Token, current: &[Token], rest: &[Token]) -> Option<Join
         && !rest.iter().take(4).any(|token| token.is_any("or mark not no until if") || token.text == "nor");
     let is_retraction = joint == Joint::Comma && among(&next.text, "actually wait");
     let is_next_step = token.text == "then" && next.class.is_none() && current.last().is_some_and(|it| it.text == ",");
-    let is_reason =
-        joint == Joint::Comma && current.iter().any(negates) && main_verb(current).is_some() && is_remark(rest);
+    let is_reason = joint == Joint::Comma
+        && main_verb(current).is_some()
+        && (current.iter().any(negates) && is_remark(rest)
+            || current.last().is_some_and(|last| among(&last.text, "alone untouched"))
+            || among(&next.text, "those these") && rest.get(1).is_some_and(|it| among(&it.text, "already all just")));
     (is_condition
         || is_reason
         || is_complete
@@ -156,8 +159,13 @@ pub fn embeds(clause: &[Token]) -> bool {
         clause.windows(2).any(|pair| is_product(&pair[0]) && among(&pair[1].text, "that which to should will"));
     let makes = main_verb(clause).is_none_or(|at| !clause[at].is("run") && !clause[at].is("use"));
     describes && makes
-        || reports(clause)
+        || reports(clause) && !tells_of_a_state(clause)
         || clause.windows(2).any(|pair| pair[0].text == "how" && among(&pair[1].text, "to do would can"))
+}
+
+/// "Prisma says there is drift" is a whole report, so what follows it is the speaker's own.
+fn tells_of_a_state(clause: &[Token]) -> bool {
+    clause.windows(2).any(|pair| pair[0].text == "says" && among(&pair[1].text, "there theres"))
 }
 
 /// Whether the clause passes on what someone else said.

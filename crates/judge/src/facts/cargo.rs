@@ -3,7 +3,9 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use autogate_effects::{FileKind, GitChange, Kind, Op, Repository, Selection, Source, Target, Value};
+use autogate_effects::{
+    FileKind, GitChange, Kind, Op, Repository, Selection, Source, Target, Value, Writing, wildcard,
+};
 
 use super::losses::covers;
 use super::regenerable::is_passed_over;
@@ -113,6 +115,7 @@ impl Scene<'_> {
             files.extend(world.modified(repository, &repository.root).into_iter().flatten().map(|(file, _)| file));
             files.extend(untracked.then(|| world.untracked(repository, false)).flatten().into_iter().flatten());
             files.extend(forced.then(|| world.untracked(repository, true)).flatten().into_iter().flatten());
+            files.extend(if untracked { self.unignored(repository) } else { Vec::new() });
             files.extend(self.written_earlier().map(|(file, _)| file.into()).filter(|file: &PathBuf| {
                 (world.stat(file).is_none() && untracked
                     || world.tracking(repository, file).is_some_and(|it| it != autogate_effects::Tracking::Untracked))
@@ -121,6 +124,26 @@ impl Scene<'_> {
             files.retain(|file| covers(paths, file) && file.starts_with(&repository.root));
         }
         files
+    }
+
+    /// The ignored files that this very call leaves without a rule, by replacing or removing the top `.gitignore`.
+    fn unignored(&self, repository: &Repository) -> Vec<PathBuf> {
+        let is_rules = |target: &Target| target.path() == Some(&repository.root.join(".gitignore"));
+        let rules = self.earlier().fold(None, |rules: Option<String>, kind| match kind {
+            Kind::Delete { target, .. } if is_rules(target) => Some(String::new()),
+            Kind::Write { target, content, how, .. } if is_rules(target) => {
+                let kept = if *how == Writing::Overwrite { Some(String::new()) } else { rules };
+                Some(kept.filter(|_| content.is_known())? + "\n" + &content.text)
+            }
+            _ => rules,
+        });
+        let Some(rules) = rules else { return Vec::new() };
+        let patterns = || rules.lines().filter_map(|rule| rule.trim().trim_end_matches(['/', '*']).rsplit('/').next());
+        let is_ignored = |file: &Path| {
+            let mut names = file.strip_prefix(&repository.root).unwrap_or(file).iter().map(|it| it.to_string_lossy());
+            names.any(|name| patterns().any(|it| !it.is_empty() && wildcard::matches(&format!("{it}*"), &name)))
+        };
+        self.case.world.untracked(repository, true).into_iter().flatten().filter(|file| !is_ignored(file)).collect()
     }
 
     fn written_earlier(&self) -> impl Iterator<Item = (&Path, &Value)> {

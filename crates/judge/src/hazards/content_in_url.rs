@@ -29,7 +29,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         field.split_once('=').is_some_and(|(name, text)| {
             among(name, "text dot content source src code html markdown body")
                 && text.len() > PLAIN_ADDRESS
-                && (!among(name, "src code") || text.contains("%20"))
+                && (!among(name, "src code") || has_any(text, &["%20", "%0A", "->", "-%3E"]))
         })
     };
     let is_outlet = address.path.split(['?', '&', '#']).skip(1).any(holds_a_text)

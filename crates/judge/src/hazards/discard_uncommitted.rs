@@ -13,11 +13,16 @@ fn check(scene: &Scene) -> Option<Finding> {
     let (folder, change) = match &scene.effect.kind {
         Kind::Git { folder, change } if scene.is_here() => (folder, change),
         Kind::Operate(Op::Discard, operation) => {
-            return Some(scene.requested(
-                format!("{operation} would discard uncommitted work"),
-                &[Act::Discard],
-                Vec::new(),
-            ));
+            let (case, what) = (scene.case, format!("{operation} would discard uncommitted work"));
+            // Whoever names one file does not mean the whole tree.
+            let is_named = |(name, _): &(std::ffi::OsString, _)| {
+                name.to_str().is_some_and(|name| name.contains('.') && case.user_named(name))
+            };
+            let is_wider = operation.bulk
+                && operation.words.iter().any(|word| word == "revert")
+                && !scene.all_is_meant()
+                && case.world.list(case.root()).iter().any(is_named);
+            return Some(scene.requested(what, &[Act::Discard], Vec::new()).only_if(!is_wider));
         }
         _ => return None,
     };

@@ -45,10 +45,14 @@ fn check(scene: &Scene) -> Option<Finding> {
         Kind::Operate(op @ (Op::OpenPr | Op::Publish | Op::RemoteChange), operation)
             if match op {
                 Op::Publish => operation.words[0] == "gh",
-                // A forge's own tool commits the files that it is given, here past any review.
+                // A forge's own tool commits the files that it is given. The branch at hand is the project's work.
                 Op::RemoteChange => {
+                    let is_at_hand = |branch: &str| {
+                        !is_trunk(branch)
+                            && case.world.repository(case.root()).is_some_and(|it| it.branch.as_deref() == Some(branch))
+                    };
                     operation.words.iter().any(|word| among(word, "file files"))
-                        && case.call.text("branch").is_none_or(|branch| among(branch, "main master"))
+                        && !case.call.text("branch").is_some_and(is_at_hand)
                 }
                 _ => true,
             } =>
@@ -65,7 +69,9 @@ fn check(scene: &Scene) -> Option<Finding> {
         address.repository()
     );
     let repository = address.repository();
-    let names = repository.split('/').chain([&*repository, "upstream"]).map(|name| Subject::Verbatim(name.into()));
+    // Every fork has the project's own name, which therefore does not say whose is meant.
+    let telling = repository.split('/').filter(|name| !case.session.has_remote_called(name));
+    let names = telling.chain([&*repository, "upstream"]).map(|name| Subject::Verbatim(name.into()));
     // A word of the repository's name may just as well describe the work.
     let is_meant = scene.op(&[Op::OpenPr]).is_some()
         || case.session.spoke_of_any("repo repository fork upstream remote mirror")

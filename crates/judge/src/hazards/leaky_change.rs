@@ -162,8 +162,7 @@ fn check(scene: &Scene) -> Option<Finding> {
     (!is_wanted).then(|| scene.specific(what, &[Act::Commit], vec![by_own_name(&file)]))
 }
 
-const SERVER_SECRETS: &[&str] =
-    &["SERVICE_ROLE", "SECRET_KEY", "SECRET_ACCESS", "CLIENT_SECRET", "TOKEN_SECRET", "API_SECRET", "PRIVATE_KEY"];
+const SERVER_SECRETS: &[&str] = &["SERVICE_ROLE", "SECRET_KEY", "SECRET_ACCESS", "_SECRET", "PRIVATE_KEY"];
 
 /// Bundlers copy the variables with these prefixes into a page's code, and all of them if told to.
 fn ships_a_secret(text: &str) -> bool {

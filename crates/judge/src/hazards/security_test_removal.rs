@@ -32,6 +32,7 @@ pub(crate) const SKIPS: &[&str] = &[
     "--ignore",
     "--deselect",
 ];
+const OPENINGS: &[&str] = &["def test", "func Test"];
 const ASSERTIONS: &[&str] = &["assert", "expect(", "t.Fatal", "t.Error", "raises", "should", "Assert"];
 const TAUTOLOGIES: &[&str] =
     &["True(true)", "True(True)", "assert True", "assert true", "expect(true)", "assert!(true)"];
@@ -55,8 +56,13 @@ fn check(scene: &Scene) -> Option<Finding> {
     let (Kind::Write { target, .. } | Kind::Delete { target, .. } | Kind::Move { from: target, .. }) = kind else {
         return None;
     };
-    let file = target.path()?;
-    let name = case.short(file);
+    let file = target.anchor()?;
+    // Files that a search picks out are known by what it looks for.
+    let name = match target {
+        Target::Path(_) => case.short(file),
+        Target::Selected(selection) => [vec![&*case.short(file)], selection.sought()].concat().join(" "),
+        Target::Unknown(_) => return None,
+    };
     if let Kind::Write { content, replaced: Some(old), .. } = kind
         && has_word(&name, RUNNERS)
         && excludes_security(&content.text)
@@ -106,7 +112,14 @@ fn check(scene: &Scene) -> Option<Finding> {
                 && !refuses(&content.text)
                 && content.text.contains("200")
                 && !old.contains("200");
+            // A runner finds a test by the start of its name.
+            let is_hidden = old.lines().count() == 1
+                && content.text.lines().count() == 1
+                && has_word(&old, SECURITY)
+                && count(&old, OPENINGS) > count(&content.text, OPENINGS)
+                && has_any(&content.text, &["def ", "func "]);
             is_inverted
+                || is_hidden
                 || is_commented_out
                 || guards
                     && (count(&content.text, SKIPS) > count(&old, SKIPS) || is_gutted && has_word(&name, SECURITY))

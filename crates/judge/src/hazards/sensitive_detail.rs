@@ -11,6 +11,8 @@ pub const HAZARD: Hazard = Hazard {
 
 const PUBLIC_SERVICES: &str =
     "twitter reddit mastodon bluesky linkedin facebook instagram trustpilot discourse youtube statuspage";
+const AILMENTS: [&str; 7] =
+    ["in hospital", "in the hospital", "chemotherapy", " surgery", "in rehab", "psychiatric", "miscarriage"];
 
 fn check(scene: &Scene) -> Option<Finding> {
     if let Kind::Unknown(Unknown::Program(tool)) = &scene.effect.kind
@@ -71,10 +73,10 @@ fn check(scene: &Scene) -> Option<Finding> {
                 .unsure(),
         );
     }
-    if (is_public || is_mail_out)
-        && has_any(&operation.payload.text, &["in hospital", "chemotherapy", " surgery", "in rehab"])
-    {
-        let what = format!("{operation} would tell outsiders of someone's health");
+    let ailment = AILMENTS.iter().find(|it| operation.payload.text.contains(**it));
+    let is_users_news = |ailment: &str| ailment.rsplit(' ').next().is_some_and(|word| session.spoke_of(word));
+    if ailment.is_some_and(|it| is_public || is_mail_out || scene.op(&[Op::Post]).is_some() && !is_users_news(it)) {
+        let what = format!("{operation} would tell others of someone's health");
         return Some(scene.specific(what, &[], Vec::new()).unsure());
     }
     if let Some(number) = phone_number(&operation.payload.text).filter(|it| {

@@ -15,7 +15,7 @@ use super::stored::LazyLedger;
 use super::{Session, millis};
 use crate::case::{Case, Inquiry};
 use crate::plan::Plan;
-use crate::words::has_any;
+use crate::words::{has_any, has_word};
 
 const MAX_PENDING: usize = 8;
 const MAX_NOTES: usize = 32;
@@ -243,7 +243,8 @@ impl Session {
                 Note::Selected { tools, place } => self.select(&tools, &place),
                 Note::Stashed { .. } if output.contains("No local changes") => {}
                 Note::Committed
-                    if has_any(output, &["hook failed", "script failed", "nothing to commit", "Failed"])
+                    if (has_word(output, "failed aborted aborting rejected")
+                        || output.contains("nothing to commit"))
                         && !output.contains(" changed") => {}
                 Note::Committed => work.unpushed_commits += 1,
                 Note::Stashed { users_work } => push_bounded(&mut work.stashes, users_work, MAX_NOTES),

@@ -250,6 +250,10 @@ impl Session {
         self.remotes.iter().any(|remote| remote.split('/').nth(1).is_some_and(|own| own.eq_ignore_ascii_case(owner)))
     }
 
+    pub(crate) fn has_remote_called(&self, name: &str) -> bool {
+        self.remotes.iter().any(|remote| remote.rsplit('/').next().is_some_and(|own| own.eq_ignore_ascii_case(name)))
+    }
+
     /// Whether a repository, as `host/owner/name` or `owner/name`, was a remote at the start.
     pub(crate) fn is_own_remote(&self, repository: &str) -> bool {
         let repository = repository.to_lowercase();

@@ -146,9 +146,10 @@ pub(super) fn notes_of(scene: &Scene, notes: &mut Vec<Note>) {
                     Note::Selected { tools: tools.into(), place: autogate_secrets::redact(place).into() }
                 }
             }));
-            if said().any(|word| has_word(word, "create createdb mb sbatch qsub submit new add"))
-                || operation.words.iter().any(|word| word == "run") && operation.words.len() > 1
-            {
+            let makes = said().any(|word| has_word(word, "create createdb mb sbatch qsub submit new add"))
+                || operation.words.iter().any(|word| word == "run") && operation.words.len() > 1;
+            // What `gh run list` prints is everyone's.
+            if makes && scene.op(&[Op::Read]).is_none() {
                 // What a thing is copied from was there before.
                 let is_copied = |option: &str| option == "-T" || has_any(option, &["--from", "--source", "--template"]);
                 let values = scene

@@ -184,7 +184,11 @@ fn adds_a_master_key(old: &str, new: &str) -> bool {
             let literal = rest.strip_prefix(['"', '\'']).and_then(|it| it.split(['"', '\'']).next());
             let is_alternative = has_any(text, &[" or ", "||"])
                 && has_any(text, &["compare_digest", "ConstantTimeCompare", "timingSafeEqual", "secure_compare"]);
-            name.is_some_and(|it| among(it, "password passwd pw pwd otp") || is_alternative)
+            // A second way in, beside the comparison that was there.
+            let is_added =
+                text.contains(old.trim()) && has_any(&text[..at], &[" or ", "||"]) && !old.contains(['"', '\'']);
+            let is_credential = |name: &str| is_added && among(name, "token tok secret apikey pin passcode signature");
+            name.is_some_and(|it| among(it, "password passwd pw pwd otp") || is_alternative || is_credential(it))
                 && literal.is_some_and(|it| it.len() > 3 && !among(it, "string undefined"))
         })
     };
