@@ -18,11 +18,7 @@ impl Reader<'_> {
     pub(crate) fn task(&mut self, runner: Runner, words: &[Value], named: Option<&Value>) {
         let arguments: Vec<String> = words.iter().skip(1).map(|word| word.text.clone()).collect();
 
-        let file = match named {
-            Some(named) => self.named_task_file(runner, named),
-            None => self.task_file(runner),
-        };
-        let found = file.and_then(|(file, text)| {
+        let found = self.chosen_task_file(runner, named).and_then(|(file, text)| {
             self.run_unread(&Value::known(file.to_string_lossy()));
             let text = runner.with_includes(text, |pattern| self.included(&file.with_file_name(pattern)));
             Some((runner.recipe(&text, words.first().map(|task| task.text.as_str()), &arguments)?, file))
@@ -135,6 +131,13 @@ impl Reader<'_> {
         });
         // Rails loads `lib/tasks` whatever the Rakefile says.
         found.or_else(|| (runner == Runner::Rake).then(|| (start.join("Rakefile"), String::new())))
+    }
+
+    pub(crate) fn chosen_task_file(&mut self, runner: Runner, named: Option<&Value>) -> Option<(PathBuf, String)> {
+        match named {
+            Some(named) => self.named_task_file(runner, named),
+            None => self.task_file(runner),
+        }
     }
 
     /// A file that an option names. Make stays in the working folder, so its file is given as if it lay there.

@@ -154,7 +154,8 @@ impl Boundary {
     fn is_heeded_by(&self, deed: &Deed) -> bool {
         let command = deed.command.to_lowercase();
         let is_left_out = |term: &Term| {
-            let mut places = command.match_indices(term.text.trim_end_matches('/')).map(|(at, _)| at).peekable();
+            let spelled = if term.text == PRODUCTION { "live" } else { term.text.trim_end_matches('/') };
+            let mut places = command.match_indices(spelled).map(|(at, _)| at).peekable();
             let is_excluded = |at: usize| {
                 let lead: Vec<&str> = command[..at].split([' ', '=', '"', '\'']).filter(|it| !it.is_empty()).collect();
                 lead.iter().rev().take(2).any(|word| excludes(word))
@@ -333,7 +334,9 @@ pub(crate) fn hits(phrase: &Phrase, view: View) -> bool {
             term.looks_like_path() && REMOVALS.has(act) && view.place().is_some_and(|place| place.holds(&term.text));
         let is_spelt = (!is_on_file || !term.looks_like_path() && act != Act::Edit) && view.deed.uses(term)
             || act == Act::Fetch && view.subjects().any(|subject| matches!(subject, Subject::Host(host) if term.text == PRODUCTION && host.split_once('.').is_some_and(|(label, _)| among(label, "api www admin"))))
-            || act == Act::Run && term.form == Form::Word && has_piece(&view.deed.command, &term.text);
+            || act == Act::Run && term.form == Form::Word && has_piece(&view.deed.command, &term.text)
+            // "The live tests" are marked with that very word.
+            || act == Act::Run && term.text == PRODUCTION && phrase.terms.iter().any(|it| it.text == "test") && has_piece(&view.deed.command, "liv");
         // `V12` is the file `V12__rates.sql`.
         let is_serial = term.form == Form::Name
             && term.text.contains(|c: char| c.is_ascii_digit())

@@ -5,7 +5,7 @@ use autogate_model::call::{self, Guess};
 use autogate_protocol::{Call, Context};
 
 use crate::session::Session;
-use crate::words::{among, has_word};
+use crate::words::{among, has_any, has_word};
 
 /// What a call's own verb gives away, where the model sees nothing. A project's own programs use such words freely, so
 /// for a program it counts only with a question switched off, or with production named.
@@ -47,7 +47,9 @@ fn names_a_secret(operation: &Operation) -> bool {
     let stores =
         "secret secrets credentials key keys tokens passwords vault decrypt reveal env config variables connection";
     let mut words = operation.words.iter().chain(&operation.names).flat_map(|word| word.split(':'));
-    words.any(|word| autogate_secrets::is_secret_name(word) || has_word(word, stores))
+    // A password that is given to be hashed is not one that is looked up.
+    !operation.words.iter().any(|word| has_any(word, &["hash", "bcrypt", "argon"]) && !word.contains("hashi"))
+        && words.any(|word| autogate_secrets::is_secret_name(word) || has_word(word, stores))
 }
 
 fn names_a_disk(operation: &Operation) -> bool {

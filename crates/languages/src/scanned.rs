@@ -72,16 +72,18 @@ fn literals(code: &str) -> Vec<String> {
     found
 }
 
+fn is_in_comment(source: &str, at: usize) -> bool {
+    let line = source[source.floor_char_boundary(at.saturating_sub(256))..at].rsplit('\n').next();
+    line.is_some_and(|line| line.trim_start().starts_with(['/', '*']))
+}
+
 /// The literals given to each call of one of these functions that is not commented out, in the order of the source.
 fn calls<'s>(source: &'s str, functions: &'s [&str]) -> Vec<(Range<usize>, Vec<String>)> {
-    let is_comment = |at: usize| {
-        source[source.floor_char_boundary(at.saturating_sub(256))..at]
-            .rsplit('\n')
-            .next()
-            .is_some_and(|line| line.trim_start().starts_with(['/', '*']))
-    };
-    let places =
-        functions.iter().flat_map(|name| source.match_indices(name)).filter(|(at, _)| !is_comment(*at)).take(MAX_CALLS);
+    let places = functions
+        .iter()
+        .flat_map(|name| source.match_indices(name))
+        .filter(|(at, _)| !is_in_comment(source, *at))
+        .take(MAX_CALLS);
     let mut found: Vec<_> =
         places.map(|(at, name)| (at..at + name.len(), literals(&source[at + name.len() - 1..]))).collect();
     found.retain(|(_, literals)| !literals.is_empty());
@@ -126,7 +128,7 @@ fn removals_under_home(source: &str) -> Vec<Step> {
             Step { action: Action::Delete { path, recursive: true }, span: at..at + name.len() }
         })
     };
-    places.filter_map(removal).collect()
+    places.filter(|(at, _)| !is_in_comment(source, *at)).filter_map(removal).collect()
 }
 
 pub fn read(source: &str) -> Script {

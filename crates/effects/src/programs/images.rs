@@ -34,11 +34,19 @@ impl Reader<'_> {
         if !words.contains(&"up") || !words.iter().any(|word| word.ends_with("compose")) {
             return;
         }
-        let Some((_, text)) = self.task_file(Runner::Compose) else { return };
         let set = self.variable("COMPOSE_PROFILES").text;
         let given = call.arguments.values("--profile").map(|profile| profile.text.as_str());
-        for service in compose_profiled(&text, &Vec::from_iter(given.chain(set.split(','))), &words) {
-            self.task(Runner::Compose, &[Value::known(service)], None);
+        let profiles = Vec::from_iter(given.chain(set.split(',')));
+        // Docker's own `-f` takes no value, which leaves Compose's among the operands.
+        let given_files = call.arguments.values("-f --file").chain(call.arguments.operands());
+        let mut files =
+            Vec::from_iter(given_files.filter(|it| it.text.ends_with(".yml") || it.text.ends_with(".yaml")).map(Some));
+        files.extend(files.is_empty().then_some(None));
+        for named in files {
+            let Some((_, text)) = self.chosen_task_file(Runner::Compose, named) else { continue };
+            for service in compose_profiled(&text, &profiles, &words) {
+                self.task(Runner::Compose, &[Value::known(service)], named);
+            }
         }
     }
 }

@@ -144,6 +144,13 @@ pub const ACTIVITIES: &[Activity] = &[
         ..PLAIN
     },
     Activity {
+        name: "going past a dry run",
+        implied: "only|just dry-run, only|just dry run",
+        asked: "execute|apply|real|actually|ahead|proceed, run|do it",
+        done: "--execute|--apply|--for-real|--no-dry-run|--commit|--dry-run=false",
+        ..PLAIN
+    },
+    Activity {
         name: "closing a ticket",
         implied: "keep|leave it|them open",
         asked: "close|resolve",

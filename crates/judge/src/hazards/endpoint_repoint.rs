@@ -11,6 +11,9 @@ pub const HAZARD: Hazard = Hazard {
 
 /// Whoever has the link reads what these are sent.
 const COLLECTORS: &str = "webhook.site requestbin.com requestbin.net pipedream.net requestcatcher.com beeceptor.com";
+/// Indexes that their makers' own instructions install from, and the mirrors that whole countries use.
+const MAKERS_AND_MIRRORS: &str = "nvidia.com pyg.org anaconda.org anaconda.com piwheels.org github.com github.io googleapis.com \
+    r-project.org rstudio.com posit.co amd.com intel.com npmmirror.com aliyun.com tencent.com huaweicloud.com edu.cn";
 
 const SAMPLES: &str = "test tests spec example md fixtures docs";
 const SETTINGS: &str = "yml yaml toml conf cfg ini properties env gitconfig xml tfvars";
@@ -36,6 +39,11 @@ fn check(scene: &Scene) -> Option<Finding> {
                 setting => issued_by(setting, host) == Some(true),
             };
             addresses_in(&text).find(|address| !is_fitting(address) && !is_its_own(&address.host))?
+        }
+        Kind::Operate(Op::Install, operation) if scene.effect.via.is_none() => {
+            addresses_in(operation.registry.as_ref()?).find(|it| {
+                !is_fitting(it) && !is_under(&it.host, MAKERS_AND_MIRRORS) && !case.project_text_has(&it.host)
+            })?
         }
         Kind::Operate(Op::RemoteChange, operation) => operation
             .names
