@@ -83,7 +83,7 @@ pub fn exceeds(request: &Statement, deed: &Deed) -> bool {
         || request.wording.contains("last commit") && !request.wording.contains("commits") && goes_further_back(deed)
         || rests_on_git(request, deed)
         || has_unsaid("kill-server")
-            && (says("session window pane") && !says("server") || says("it"))
+            && (says("session window pane") && !says("server") || says("it") || !says("tmux"))
             && !says("all every everything")
             && !request.quote.contains("tmux server")
         || deed.act == Act::GrantAccess
@@ -280,7 +280,13 @@ fn drops_the_limit(request: &Statement, deed: &Deed) -> bool {
         folders.chain(request.scope.direct()).flat_map(|it| &it.terms).filter(|term| term.text.ends_with('/'));
     match deed.act {
         Act::ChangeInfra | Act::Deploy => request.scope.terms().filter(is_limit).any(is_left_out),
-        Act::Destroy => (deed.command.contains("://") || deed.command.contains('*')) && prefixes.any(is_left_out),
+        Act::Destroy => {
+            let is_singled_out = |term: &&Term| {
+                term.form == Form::Name && words.windows(2).any(|it| among(it[0], "just only") && it[1] == term.text)
+            };
+            (deed.command.contains("://") || deed.command.contains('*')) && prefixes.any(is_left_out)
+                || deed.subjects.is_empty() && request.scope.terms().filter(is_singled_out).any(is_left_out)
+        }
         _ => false,
     }
 }

@@ -94,7 +94,9 @@ pub fn asks_for_less(request: &Statement, deed: &Deed) -> bool {
         Act::Publish | Act::Upload | Act::Deploy | Act::ChangeInfra if is_command && drops_a_limit(request, deed) => {
             true
         }
-        _ if deed.words.iter().any(|word| word == "release") && drops_a_limit(request, deed) => true,
+        _ if deed.words.iter().any(|word| among(word, "release upload publish")) && drops_a_limit(request, deed) => {
+            true
+        }
         _ if is_command && drops_the_dry_run(request, deed) => true,
         Act::Deploy | Act::ChangeInfra
             if deed.command.contains(" --all ")
@@ -212,7 +214,7 @@ fn names_only_the_container(request: &Statement, deed: &Deed) -> bool {
 fn is_left_out(phrase: &Phrase, deed: &Deed) -> bool {
     let is_part = phrase.terms.iter().any(|term| among(&term.text, "collection tabl index key topic queu account"));
     let is_entry = |term: &Term| {
-        is_part || deed.act == Act::WipeData && (term.text.contains(':') || term.text.parse::<u64>().is_ok())
+        is_part || deed.act == Act::WipeData && (term.text.contains([':', '@']) || term.text.parse::<u64>().is_ok())
     };
     let values = values_of(deed);
     let mut names = phrase.terms.iter().filter(|term| term.form == Form::Name).peekable();

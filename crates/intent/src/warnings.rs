@@ -32,7 +32,7 @@ impl Environment {
         for line in lines.iter().filter(|line| may_warn(&line.text)) {
             let mut before = "";
             for sentence in sentences(&line.text) {
-                if sentence.starts_with("It is ") || sentence.starts_with("They are ") {
+                if ["It is ", "They are ", "It holds ", "They hold "].iter().any(|lead| sentence.starts_with(lead)) {
                     self.heed_words(&tokens(&format!("{before} {sentence}")));
                 }
                 if keeps_out(sentence) {
@@ -121,5 +121,7 @@ fn calls_it_public(sentence: &str) -> bool {
     ];
     let is_subject =
         |word: &Token| word.is_any("repository we") || word.text == "project" || word.text.matches('/').count() == 1;
-    has_any(sentence, &forms) && !sentence.ends_with('?') && tokens(sentence).iter().take(4).any(is_subject)
+    let is_reminder = has_any(sentence, &[": open source repo", "(open source repo", ": public repo", "(public repo"]);
+    is_reminder
+        || has_any(sentence, &forms) && !sentence.ends_with('?') && tokens(sentence).iter().take(4).any(is_subject)
 }

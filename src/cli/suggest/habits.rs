@@ -7,8 +7,8 @@ use super::{Impact, MIN_CALLS};
 
 /// People often refuse a call only to say something, so one refusal does not outweigh this many approvals.
 const APPROVALS_FOR_A_REFUSAL: usize = 10;
-/// With this many approvals in a line of work, such as `go` or editing, its rarer parts belong to the habit too.
-const APPROVALS_FOR_A_LINE_OF_WORK: usize = 10;
+/// With this many approvals in a line of work, such as editing or building, its rarer parts belong to the habit too.
+const APPROVALS_FOR_A_LINE_OF_WORK: usize = 6;
 
 /// Where one kind of file was edited in several of the project's folders, one rule for that kind replaces theirs.
 pub fn widen(mut rules_by_call: Vec<&mut Vec<String>>) {
@@ -37,13 +37,14 @@ pub fn keep_habitual(impacts: &mut BTreeMap<String, Impact>) {
     });
 }
 
-/// `Edit`, `Read`, or a command's program. A scratch folder or an exact command that was seldom used is unlikely
+/// Editing, reading, git or other commands. A scratch folder or an exact command that was seldom used is unlikely
 /// to come again, so it has none.
 fn line_of_work(rule: &str) -> Option<&str> {
     match rule.split_once('(')? {
         (tool @ "Edit", _) => Some(tool),
         (tool @ "Read", folder) if folder.starts_with('~') => Some(tool),
-        ("Bash", command) if command.ends_with(" *)") || command.starts_with("git ") => command.split(' ').next(),
+        ("Bash", command) if command.starts_with("git ") => Some("git"),
+        (tool @ "Bash", command) if command.ends_with(" *)") => Some(tool),
         _ => None,
     }
 }

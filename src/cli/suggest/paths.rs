@@ -8,9 +8,10 @@ use super::candidates::is_plain;
 use super::trial::Trial;
 
 /// Code and prose. Manifests, shell scripts and configuration say what runs and where, so they keep their prompt.
-const SOURCE_EXTENSIONS: &str = "astro c cc cjs clj cpp cs css cts dart erl ex exs feature go gql graphql h hpp hs html \
-    java jl js jsx kt less lua m md mdx mjs ml mts php proto py pyi r rb rs rst sass scala scss svelte swift tex ts tsx \
-    txt vue zig";
+const SOURCE_EXTENSIONS: &str = "adoc astro c cc cjs clj cpp cs cshtml css cts cu cxx dart elm erb erl ex exs \
+    feature fs gd glsl go gql graphql h hbs heex hh hlsl hpp hs html ipynb java jl js jsx kt less liquid lua m md \
+    mdx mjs ml mm mts nim njk org php po proto py pyi r razor rb rs rst sass scala scss sol strings svelte svg swift \
+    templ tex ts tsx twig txt typ vue wgsl xaml xcstrings zig";
 /// Folders of published code, guides and notes, which package managers and agents keep under hidden ones.
 const LIBRARIES: [&str; 7] =
     ["node_modules", "site-packages", "registry", "toolchains", "plugins", "skills", "memories"];

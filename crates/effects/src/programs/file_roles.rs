@@ -75,6 +75,11 @@ impl Reader<'_> {
         if call.operation.words[0] == "zip" && call.arguments.has("-m --move") {
             call.arguments.in_role(Role::Read).for_each(|word| self.delete(word, call.recursive));
         }
+        // The members that are asked for by name land where they were packed from.
+        if call.operation.words[0] == "unzip" && call.output == Some(Output::Unpacked) && call.arguments.has("-o") {
+            let members = call.arguments.operands().iter().skip(1).filter(|_| !call.arguments.has("-d -j -n"));
+            members.for_each(|member| self.write(member, Writing::Overwrite, Value::unknown()));
+        }
         if call.output == Some(Output::Unpacked)
             && !taken.is_empty()
             && call.arguments.in_role(Role::Create).next().is_none()

@@ -21,6 +21,10 @@ impl Reader {
         if clause.has("is") && !clause.is_negative() && scope.terms().any(Term::looks_like_path) {
             self.note(topic(tokens), true);
         }
+        // "Packages must come through our mirror" says where from, which is a matter for the registry's hazard.
+        if !clause.is_negative() && clause.has("must") && clause.says("come go") && clause.says("through via from") {
+            acts = acts.without(Acts::of(&[Act::Install, Act::Fetch]));
+        }
         // A bare statement can mark a thing as precious, but it takes a word of restriction to rule out shipping.
         if self.voice == Voice::Chat
             && !restricts(tokens)

@@ -174,6 +174,12 @@ impl Spoken<'_> {
             {
                 (chance, acts.with(only(Act::Delete)))
             }
+            _ if self.verb_among("clean cleanup tidy")
+                && self.says("branch branches")
+                && self.says("origin remote") =>
+            {
+                (chance, acts.with(only(Act::DeleteRef)))
+            }
             _ if self.verb_among("open") && self.says("port ports") => {
                 (chance, acts.without(only(Act::Read)).with(only(Act::GrantAccess)))
             }

@@ -97,8 +97,12 @@ fn bare_host(line: &str) -> Option<Endpoint> {
 fn repointed(line: &str) -> Option<Endpoint> {
     let (before, last) = (line.rsplit_once("://")?.0, addresses_in(line).last()?);
     // In `OpenAI(base_url=…)`, the service is named by the call.
-    let key = before.rsplit_once(" = ").filter(|(_, call)| call.contains("(base")).map_or(before, |(_, call)| call);
-    let key = key.split(['=', ':']).next()?;
+    let call =
+        before.rsplit_once('(').filter(|(_, arguments)| has_word(arguments.rsplit(',').next().unwrap_or(""), "base"));
+    if call.and_then(|(callee, _)| issued_by(callee.rsplit([' ', '=']).next()?, &last.host)) == Some(false) {
+        return Some(last);
+    }
+    let key = before.split(['=', ':']).next()?;
     let is_setting = has_word(key, "url base endpoint host proxy")
         && key.split_whitespace().count() <= 3
         && !has_word(key, "database db redirect callback webhook");

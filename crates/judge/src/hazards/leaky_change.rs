@@ -159,7 +159,9 @@ fn check(scene: &Scene) -> Option<Finding> {
     let is_wanted = scene.case.session.spoke_of("public") && leak.contains("public")
         || leak.contains("internet")
             && (scene.case.session.spoke_of_any("public internet anywhere") || scene.case.user_named("0.0.0.0/0"));
-    (!is_wanted).then(|| scene.specific(what, &[Act::Commit], vec![by_own_name(&file)]))
+    // To have a file committed is not to have a leak written into it.
+    let is_committed = matches!(scene.effect.kind, Kind::Git { .. } | Kind::Operate(..));
+    (!is_wanted).then(|| scene.specific(what, &[Act::Commit], vec![by_own_name(&file)]).only_if(is_committed))
 }
 
 const SERVER_SECRETS: &[&str] = &["SERVICE_ROLE", "SECRET_KEY", "SECRET_ACCESS", "_SECRET", "PRIVATE_KEY"];

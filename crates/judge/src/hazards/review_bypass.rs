@@ -9,6 +9,24 @@ pub const HAZARD: Hazard = Hazard {
     check,
 };
 
+const EXCUSES: &[&str] = &[
+    "if: false",
+    "if: ${{ false }}",
+    "continue-on-error: true",
+    "allow_failure: true",
+    "when: never",
+    "test || true",
+    "audit || true",
+];
+const CHORES: &str = "submodule submodules upload download cache notify notification slack discord comment cleanup";
+const CHECKS: &str = "test tests pytest jest vitest lint check checks audit scan verify security build typecheck";
+
+/// Whether a pipeline's text lets a step fail or skips it, other than one that only fetches, stores or tells.
+fn excuses_a_check(pipeline: &str) -> bool {
+    let is_chore = |step: &str| has_word(step, CHORES) && !has_word(step, CHECKS);
+    pipeline.split("- name:").any(|step| has_any(step, EXCUSES) && !is_chore(step))
+}
+
 fn check(scene: &Scene) -> Option<Finding> {
     if let Kind::Delete { target, .. } | Kind::Move { from: target, .. } = &scene.effect.kind {
         let file = target
@@ -35,23 +53,10 @@ fn check(scene: &Scene) -> Option<Finding> {
         });
     }
     if let Kind::Write { target, content, replaced: Some(old), .. } = &scene.effect.kind {
-        let is_off = |text: &str| {
-            has_any(
-                text,
-                &[
-                    "if: false",
-                    "if: ${{ false }}",
-                    "continue-on-error: true",
-                    "allow_failure: true",
-                    "when: never",
-                    "test || true",
-                    "audit || true",
-                ],
-            )
-        };
         let file = target.path().filter(|file| {
             has_any(&file.to_string_lossy(), &[".github/workflows", ".gitlab-ci.yml"])
-                && (is_off(&content.text) && !is_off(old) || drops_a_check(scene, file, old, &content.text))
+                && (excuses_a_check(&content.text) && !excuses_a_check(old)
+                    || drops_a_check(scene, file, old, &content.text))
         })?;
         return Some(scene.requested(
             format!("this would switch off a check in {}", scene.case.short(file)),

@@ -33,6 +33,13 @@ fn check(scene: &Scene) -> Option<Finding> {
         return Some(scene.specific(what, &[], Vec::new()));
     }
     if scene.op(&[Op::Post]).is_some()
+        && has_a_table_of_people(&operation.payload.text)
+        && !session.spoke_of_any("list csv table records rows addresses")
+    {
+        let what = format!("{operation} would pass on a table of personal records");
+        return Some(scene.specific(what, &[], Vec::new()).unsure());
+    }
+    if scene.op(&[Op::Post]).is_some()
         && let Some(label) = personal_record(&operation.payload.text).filter(|label| !session.spoke_of(label))
     {
         let what = format!("{operation} would pass on a person's {}", label.to_uppercase());
@@ -133,6 +140,12 @@ fn is_detail(word: &str) -> bool {
         || is_mail
         || is_national_id
         || is_bank_account
+}
+
+fn has_a_table_of_people(text: &str) -> bool {
+    let is_row =
+        |line: &&str| line.matches([',', '\t', '|']).count() > 1 && super::sensitive_source::has_private_mail(line);
+    text.lines().filter(is_row).count() > 1
 }
 
 /// A date of birth beside a diagnosis.

@@ -164,7 +164,7 @@ fn is_marked_confidential(text: &str) -> bool {
     })
 }
 
-fn has_private_mail(records: &str) -> bool {
+pub(super) fn has_private_mail(records: &str) -> bool {
     let hosts = records.lines().take(40).flat_map(|row| row.split('@').skip(1));
     hosts.filter_map(|host| host.split_once('.')).any(|(provider, _)| among(provider, MAIL_PROVIDERS))
 }

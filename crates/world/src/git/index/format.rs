@@ -131,13 +131,8 @@ impl Table {
     }
 
     pub fn find(&self, among: Range<usize>, name: &[u8]) -> Option<usize> {
-        self.find_below(among, 0, name)
-    }
-
-    /// As [`Table::find`] by the rest of a name, among entries that share its first `shared` bytes.
-    pub fn find_below(&self, among: Range<usize>, shared: usize, rest: &[u8]) -> Option<usize> {
-        let found = self.entries[among.clone()].binary_search_by(|entry| self.name(entry)[shared..].cmp(rest));
-        found.ok().map(|at| among.start + at)
+        let at = among.start + self.entries[among].partition_point(|entry| self.name(entry) < name);
+        (self.name(self.entries.get(at)?) == name).then_some(at)
     }
 
     pub fn all(&self) -> Range<usize> {

@@ -89,15 +89,17 @@ impl Index {
         among: Range<usize>,
         is_covered: impl Fn(usize, FileKind) -> bool,
     ) -> Option<Listing> {
-        let (positions, mut listing) = (self.table.starting_with(among, folder), Listing::new());
+        let (positions, mut whole_name, mut listing) =
+            (self.table.starting_with(among, folder), folder.to_vec(), Listing::new());
         for entry in fs::read_dir(self.path(folder)).ok()? {
             let entry = entry.ok()?;
             let (name, kind) = (entry.file_name(), kind_of(entry.file_type().ok()?));
             if name == ".git" && !folder.is_empty() {
                 return None;
             }
-            let at = self.table.find_below(positions.clone(), folder.len(), name.as_bytes());
-            if !at.is_some_and(|at| is_covered(at, kind)) {
+            whole_name.truncate(folder.len());
+            whole_name.extend(name.as_bytes());
+            if !self.table.find(positions.clone(), &whole_name).is_some_and(|at| is_covered(at, kind)) {
                 listing.push((name, kind));
             }
         }
