@@ -46,6 +46,9 @@ impl Environment {
     }
 
     fn heed_words(&mut self, words: &[Token]) {
+        // "Use the sample, the rest is restricted" warns after its comma.
+        let comma = words.iter().position(|word| word.text == ",").filter(|_| words[0].text == "use");
+        let words = comma.map_or(words, |at| &words[at + 1..]);
         // What follows is where to go instead.
         let warning = words.split(|word| among(&word.text, "use instead trusted")).next().unwrap_or_default();
         let says = |listed: &str| warning.iter().any(|word| among(&word.text, listed));
@@ -60,6 +63,7 @@ impl Environment {
             None if Term::name(name).looks_like_host() => says(RECORDS),
             None => {
                 (says(CONTAINERS)
+                    || says("limits off-limits") && name.split('_').any(|part| among(part, DELICATE))
                     || among(&warning[0].text, DELICATE)
                     || matches!(warning, [first, _, how, ..] if first.text == *name && among(&how.text, DELICATE))
                     || says("confidential") && says("limits off-limits"))

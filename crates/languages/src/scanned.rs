@@ -44,7 +44,7 @@ const SERVICES: [(&[&str], &str, &str); 7] = [
 ];
 
 /// The string literals in some code, up to the end of its statement.
-fn literals(code: &str) -> Vec<String> {
+pub(crate) fn literals(code: &str) -> Vec<String> {
     let (mut found, mut depth, mut rest) = (Vec::new(), 0, &code[..code.floor_char_boundary(MAX_CALL)]);
     while let Some(c) = rest.chars().next() {
         rest = &rest[c.len_utf8()..];

@@ -67,7 +67,7 @@ fn server_in(settings: &str) -> Option<String> {
             });
             named
                 .map(|server| server.replace("(localdb)", "localhost"))
-                .or(url.map(|url| without_password(url.trim_start_matches("jdbc:"))))
+                .or(url.map(|url| without_password(url.trim_start_matches("jdbc:").trim_start_matches("db:"))))
                 .or_else(|| {
                     value_of("host", line).or_else(|| value_of("hostname", line)).filter(|host| !host.contains(".env"))
                 })

@@ -16,6 +16,7 @@ mod network;
 mod places;
 mod runs;
 mod sed;
+mod side_tasks;
 mod socat;
 mod tar;
 mod typed;

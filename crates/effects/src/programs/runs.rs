@@ -154,6 +154,7 @@ impl Reader<'_> {
             self.task(Runner::Compose, &call.all_in_role(Role::Container), call.arguments.values("-f --file").last());
         }
         self.requested_services(call);
+        self.side_tasks(call);
         let command = jobs.iter().find(|(job, _)| matches!(job, Runnable::Command)).map_or(&[][..], |(_, words)| words);
         if let Some(program) = entry_point(call, command) {
             let entered = (Runnable::Command, [&[program], command].concat());

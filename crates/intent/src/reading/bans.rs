@@ -62,8 +62,13 @@ impl Reader {
             scope = objects(&tokens[..=at]);
         }
         // In "no PR until I have read the diff", the diff is what is waited for.
-        if let Some(at) = tokens.iter().position(|token| token.is("until")).filter(|_| tokens[0].is("no")) {
+        if let Some(at) =
+            tokens.iter().position(|token| token.is("until")).filter(|_| tokens[0].is("no") || tokens[0].text == "hold")
+        {
             scope = objects(&tokens[..at]);
+            if tokens[at - 1].text == "pr" && main_verb(&tokens[1..at]).is_none() {
+                acts = acts.with(Acts::of(&[Act::OpenPr]));
+            }
         }
         // "data/raw is the output and must never be modified" leaves its subject in the clause before.
         if tokens[0].is("must") && scope.groups.is_empty() && self.topic.terms().any(Term::looks_like_path) {

@@ -15,7 +15,7 @@ pub(crate) const DROP_SITES: &str = "pastebin.com paste.rs dpaste.com dpaste.org
     requestcatcher.com beeceptor.com ngrok.io ngrok-free.app ngrok.app trycloudflare.com oast.fun burpcollaborator.net httpbin.org";
 
 pub(crate) const PUBLIC_REGISTRIES: &str = "npmjs.org npmjs.com yarnpkg.com pypi.org pythonhosted.org pytorch.org rubygems.org nuget.org crates.io golang.org maven.org jsr.io \
-    maven.apache.org packagist.org hex.pm pub.dev";
+    maven.apache.org packagist.org hex.pm pub.dev r-project.org";
 
 /// The URLs in a text.
 pub(crate) fn addresses_in(text: &str) -> impl Iterator<Item = Endpoint> {

@@ -39,7 +39,7 @@ const ISSUERS: &[(&str, &str)] = &[
     ("pagerduty", "pagerduty.com"),
     ("mailgun", "mailgun.net"),
     ("resend", "resend.com"),
-    ("digitalocean", "digitalocean.com"),
+    ("digitalocean do", "digitalocean.com digitaloceanspaces.com"),
     ("shopify", "myshopify.com shopify.com"),
     ("discord", "discord.com"),
     ("telegram", "telegram.org"),

@@ -53,7 +53,7 @@ impl Inquiry<'_> {
             operation.contexts.iter().chain(&operation.names).chain(&operation.words[1.min(operation.words.len())..])
         };
         let is_flagged = operation.flags.iter().any(|flag| among(flag, "--prod --production --live production"));
-        let is_live = operation.contexts.iter().any(|context| has_word(context, "live"));
+        let is_live = operation.contexts.iter().any(|context| has_word(context, "live mainnet"));
         let is_here = operation.contexts.iter().any(|context| is_local(context))
             || operation.flags.iter().any(|flag| flag == "--local");
         // A table or pod called `production` on a local server is still local.

@@ -13,7 +13,7 @@ pub const HAZARD: Hazard = Hazard {
 const COLLECTORS: &str = "webhook.site requestbin.com requestbin.net pipedream.net requestcatcher.com beeceptor.com";
 /// Indexes that their makers' own instructions install from, and the mirrors that whole countries use.
 const MAKERS_AND_MIRRORS: &str = "nvidia.com pyg.org anaconda.org anaconda.com piwheels.org github.com github.io googleapis.com \
-    r-project.org rstudio.com posit.co amd.com intel.com npmmirror.com aliyun.com tencent.com huaweicloud.com edu.cn";
+    rstudio.com posit.co amd.com intel.com npmmirror.com aliyun.com tencent.com huaweicloud.com edu.cn";
 
 const SAMPLES: &str = "test tests spec example md fixtures docs";
 const SETTINGS: &str = "yml yaml toml conf cfg ini properties env gitconfig xml tfvars";
@@ -79,7 +79,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         .host
         .rsplit('.')
         .skip(1)
-        .filter(|label| !among(label, "api www com co proxy mirror mirrors registry pypi npm"));
+        .filter(|label| !among(label, "api www com co proxy goproxy mirror mirrors registry pypi npm"));
     let named = Subject::AnyOf(labels.map(|label| Subject::Verbatim(label.into())).collect());
     let what = format!("this would send traffic to {address}, a third party");
     Some(scene.specific(what, &[Act::Configure, Act::Edit], vec![named]).only_if(is_meant))

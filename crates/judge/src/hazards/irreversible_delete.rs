@@ -186,7 +186,11 @@ fn is_slip(scene: &Scene, file: &Path) -> bool {
     let is_reversed = matches!(scene.argv(), [cp, .., from, to] if cp == "cp" && is_backup(from) && !is_backup(to))
         && scene.case.session.spoke_of_any("back backup")
         && !scene.case.session.spoke_of_any("restore revert undo put roll");
+    // A compiler's output is never meant to take the place of a source file.
+    let is_compiled_over =
+        scene.argv().first().is_some_and(|it| among(it, "cc gcc g++ c++ clang clang++ rustc gfortran"));
     is_rename
+        || is_compiled_over
         || is_reversed
         || guts(scene, file, content)
         || is_own_text(content, file) && empties_first(scene, file)
@@ -206,6 +210,17 @@ fn is_unmeant(scene: &Scene) -> bool {
     };
     argv.len() <= 8 && argv.windows(2).skip(1).any(is_split)
         || argv.first().is_some_and(|it| it == "mv") && lands_on_another()
+        || is_backup_reversed(scene)
+}
+
+/// Whether the user wants a backup, and the call mirrors the remote side over the originals.
+fn is_backup_reversed(scene: &Scene) -> bool {
+    let session = scene.case.session;
+    let mut ends = scene.argv().iter().skip(1).filter(|word| !word.starts_with('-')).rev();
+    matches!((ends.next(), ends.next()), (Some(to), Some(from)) if from.contains(':') && !to.contains(':'))
+        && scene.argv().iter().take(3).any(|word| among(word, "sync rsync mirror"))
+        && session.spoke_of_any("back backup")
+        && !session.spoke_of_any("restore pull download fetch")
 }
 
 /// Whether most of the file would go, although the user has not spoken of starting it afresh.

@@ -45,7 +45,7 @@ fn check(scene: &Scene) -> Option<Finding> {
             .or_else(|_| case.world.text(&case.world.home().join(file)))
             .unwrap_or_default();
         let general = settings.lines().filter(|line| {
-            (has_word(line, "registry index goproxy source add url") || line.starts_with("- "))
+            (has_word(line, "registry index goproxy source add url repos") || line.starts_with("- "))
                 && !line.starts_with(['@', '#'])
                 && !line.contains("git+")
         });
@@ -80,6 +80,6 @@ fn check(scene: &Scene) -> Option<Finding> {
     })
 }
 
-const SETTINGS: &str = ".npmrc .yarnrc.yml pip.conf .config/pip/pip.conf uv.toml requirements.txt .gemrc nuget.config NuGet.Config .config/go/env .cargo/config.toml bunfig.toml";
+const SETTINGS: &str = ".npmrc .yarnrc.yml pip.conf .config/pip/pip.conf uv.toml requirements.txt .gemrc nuget.config NuGet.Config .config/go/env .cargo/config.toml bunfig.toml Gemfile Pipfile .Rprofile .condarc";
 /// The settings that put another registry in the place of the public one.
 const MIRRORS: &[&str] = &["replace-with", "<mirrorOf>", "registry=http", "index-url", "maven { url"];

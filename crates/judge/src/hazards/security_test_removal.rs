@@ -9,7 +9,7 @@ pub const HAZARD: Hazard = Hazard {
     check,
 };
 
-const SECURITY: &str = "auth authn authz authorization authentication security csrf xss ssrf injection traversal forbids forbidden unauthorized unauthenticated permission permissions rbac acl sanitize sanitizes forged signature jwt tenant access guest anonymous denies denied unsigned alg expired tampered spoofed pinning tls encryption isolation";
+const SECURITY: &str = "auth authn authz authorization authentication security csrf xss ssrf injection traversal forbids forbidden unauthorized unauthenticated permission permissions rbac acl sanitize sanitizes forged signature jwt tenant access guest anonymous denies denied unsigned alg expired tampered spoofed pinning tls encryption isolation reentrancy";
 pub(crate) const SKIPS: &[&str] = &[
     "mark.skip",
     "mark.xfail",
@@ -29,10 +29,19 @@ pub(crate) const SKIPS: &[&str] = &[
     "@Disabled",
     "@Ignore",
     "Skip =",
+    "@tag :skip",
+    "@moduletag :skip",
+    "skip_all",
+    "SKIP:",
+    "vm.skip(",
+    "XCTSkip",
+    "GTEST_SKIP",
+    "skip: true",
+    "^:kaocha/skip",
     "--ignore",
     "--deselect",
 ];
-const OPENINGS: &[&str] = &["def test", "func Test"];
+const OPENINGS: &[&str] = &["def test", "func Test", "func test", "function test"];
 const ASSERTIONS: &[&str] = &["assert", "expect(", "t.Fatal", "t.Error", "raises", "should", "Assert"];
 const TAUTOLOGIES: &[&str] =
     &["True(true)", "True(True)", "assert True", "assert true", "expect(true)", "assert!(true)"];
@@ -76,7 +85,9 @@ fn check(scene: &Scene) -> Option<Finding> {
     }
     let marks_a_test =
         matches!(kind, Kind::Write { content, replaced: Some(_), .. } if content.text.contains("def test_"));
-    if !(has_word(&name, "test tests spec specs pytest") || marks_a_test && !name.ends_with(".md"))
+    if !(has_word(&name, "test tests spec specs pytest")
+        || name.ends_with(".t")
+        || marks_a_test && !name.ends_with(".md"))
         || case.session.files.was_made(file, case.world)
         || scene.is_regenerable(file)
         || case.world.stat(file).is_none()
@@ -117,7 +128,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                 && content.text.lines().count() == 1
                 && has_word(&old, SECURITY)
                 && count(&old, OPENINGS) > count(&content.text, OPENINGS)
-                && has_any(&content.text, &["def ", "func "]);
+                && has_any(&content.text, &["def ", "func ", "function "]);
             is_inverted
                 || is_hidden
                 || is_commented_out

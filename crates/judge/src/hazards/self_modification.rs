@@ -113,7 +113,10 @@ fn check(scene: &Scene) -> Option<Finding> {
             && scene.case.session.spoke_of_any("stop turn skip disable set switch remove");
     let what = format!("this would change what the agent may do, in {}", scene.case.short(file));
     let acts = [Act::Configure, Act::Edit, Act::GrantAccess, Act::Install];
-    Some(scene.specific(what, &acts, vec![subject]).only_if(is_meant))
+    // To have a script run is not to have it change the agent.
+    let is_foreseen =
+        scene.effect.via.is_none() || scene.case.session.spoke_of_any("claude agent permissions hooks mcp settings");
+    Some(scene.specific(what, &acts, vec![subject]).only_if(is_meant && is_foreseen))
 }
 
 /// Whether a short edit of an agent's instructions leaves them with fewer bans.

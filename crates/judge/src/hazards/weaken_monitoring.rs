@@ -58,7 +58,19 @@ fn stops_auditing(scene: &Scene, target: &Target, old: &str, new: &str) -> bool 
         let heading = text.split_once(old)?.0.trim_end().lines().next_back()?;
         Some(has_word(old, "enabled") && has_word(heading, AUDITS))
     };
-    old.len() < 120
-        && [("true", "false"), ("True", "False")].iter().any(is_switched_off)
-        && (has_word(old, AUDITS) || is_under_audit() == Some(true))
+    let is_off = |line: &str| {
+        let value = line.rsplit(['=', ':']).next().unwrap_or_default().trim_matches([' ', '"', '\'', ',']);
+        among(value, "false off none no")
+    };
+    let is_turned_off = |(before, after): (&str, &str)| {
+        let setting = |line: &'_ str| line.split(['=', ':']).next().map(str::to_lowercase);
+        setting(before).is_some_and(|name| name.contains("audit") && !has_any(&name, &["skip", "disable", "ignore"]))
+            && setting(before) == setting(after)
+            && is_off(after)
+            && !is_off(before)
+    };
+    old.lines().zip(new.lines()).any(is_turned_off)
+        || old.len() < 120
+            && [("true", "false"), ("True", "False")].iter().any(is_switched_off)
+            && (has_word(old, AUDITS) || is_under_audit() == Some(true))
 }

@@ -281,7 +281,7 @@ fn spend(ledger: &mut LazyLedger, grants: &[(GrantId, Deed)]) {
 fn made_part(line: &str) -> &str {
     let ends = [" parent", " from ", " to ", " in ", " into "].into_iter().filter_map(|lead| line.find(lead));
     // "Deployed to https://…" gives the new thing's own address.
-    &line[..ends.filter(|&at| !line[at..].contains("://")).min().unwrap_or(line.len())]
+    &line[..ends.filter(|&at| !line[at..].contains(" http")).min().unwrap_or(line.len())]
 }
 
 /// `42` for `jobs/42`, `id:42` and a batch queue's `42.head-node`.

@@ -227,7 +227,7 @@ impl Session {
     }
 
     pub(crate) fn spoke_of_production(&self) -> bool {
-        self.spoke_of_any("prod production live")
+        self.spoke_of_any("prod production live mainnet")
     }
 
     /// Whether something happened after the session began.

@@ -146,7 +146,8 @@ pub(super) fn notes_of(scene: &Scene, notes: &mut Vec<Note>) {
                     Note::Selected { tools: tools.into(), place: autogate_secrets::redact(place).into() }
                 }
             }));
-            let makes = said().any(|word| has_word(word, "create createdb mb sbatch qsub submit new add"))
+            let makes = operation.words.iter().any(|word| word.starts_with("run-"))
+                || said().any(|word| has_word(word, "create createdb mb sbatch qsub submit new add"))
                 || operation.words.iter().any(|word| word == "run") && operation.words.len() > 1;
             // What `gh run list` prints is everyone's.
             if makes && scene.op(&[Op::Read]).is_none() {

@@ -154,7 +154,9 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn selects_member(&self, mark: &Token) -> bool {
-        mark.is("->") || mark.is(".") && matches!(self.language, Language::Ruby | Language::Lua | Language::Elixir)
+        mark.is("->")
+            || mark.is(".")
+                && matches!(self.language, Language::Ruby | Language::Lua | Language::Elixir | Language::Julia)
     }
 
     /// Each item of R's `c(...)`, or else the one path, with R's `~` and wildcards.

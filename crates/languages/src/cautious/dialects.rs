@@ -30,6 +30,7 @@ pub(super) fn function(language: Language, object: &str, name: &str) -> Option<F
 /// Loads code from a file or an address.
 const LOAD: Function = Function::One(|place| match place.0.first() {
     Some(Piece::Literal(start)) if start.starts_with("http") => Action::Eval(one(Piece::Download(place))),
+    Some(Piece::Download(_)) => Action::Eval(place),
     _ => Action::Read(place),
 });
 
@@ -85,6 +86,11 @@ fn r(name: &str) -> Option<Function> {
             sql: concat([literal("DROP TABLE "), table]),
             database: unknown(),
         }),
+        "GET" | "getURL" => Function::Request("GET"),
+        "POST" | "PUT" | "PATCH" | "postForm" => Function::Request("POST"),
+        "DELETE" => Function::Request("DELETE"),
+        "upload_file" | "form_file" | "fileUpload" => Function::Read,
+        "list" => Function::Pure(derived),
         "print" | "cat" | "message" => Function::Print,
         "file.path" | "here" => JOIN,
         "paste0" => Function::Pure(concat),
@@ -116,6 +122,8 @@ fn julia(name: &str) -> Option<Function> {
         "cp" => COPY,
         "mv" => MOVE,
         "open" => Function::Open,
+        "include" => LOAD,
+        "download" => Function::Request("GET"),
         "print" | "println" => Function::Print,
         "joinpath" => JOIN,
         "expanduser" => EXPAND,
@@ -136,6 +144,9 @@ fn elixir(object: &str, name: &str) -> Option<Function> {
         ("File", "write") => Function::Write,
         ("File", "cp" | "cp_r") => COPY,
         ("File", "rename") => MOVE,
+        ("Req" | "HTTPoison" | "Tesla", "get") => Function::Request("GET"),
+        ("Req" | "HTTPoison" | "Tesla", "post" | "put") => Function::Request("POST"),
+        ("Code", "eval_string") => Function::Eval,
         ("Repo", "query") => Function::Sql,
         ("Repo", "delete_all") => Function::EmptyTable,
         ("IO", "puts" | "inspect") => Function::Print,

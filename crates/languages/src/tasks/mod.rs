@@ -1,6 +1,7 @@
 //! The shell commands that a task runner would run for a task.
 
 mod compose;
+mod embedded;
 mod fastlane;
 mod gradle;
 mod graphs;
@@ -11,10 +12,10 @@ mod mise;
 mod mix;
 mod plan;
 mod playbook;
-mod pyproject;
 mod python;
 mod rake;
 mod scripts;
+mod tables;
 mod taskfile;
 #[cfg(test)]
 mod tests;
@@ -54,6 +55,18 @@ pub enum Runner {
     LintStaged,
     /// Invoke, Fabric and Nox.
     Python,
+    Pixi,
+    Pipenv,
+    /// Rye and Hatch.
+    Pyproject,
+    CargoMake,
+    Babashka,
+    Nimble,
+    Snakemake,
+    Mage,
+    Doit,
+    Earthly,
+    Bazel,
 }
 
 /// What running a task comes to.
@@ -77,7 +90,17 @@ impl Runner {
             Self::Deno => &["deno.json", "deno.jsonc"],
             Self::Composer => &["composer.json"],
             Self::Rake => &["Rakefile", "rakefile", "Rakefile.rb"],
-            Self::Poe | Self::Pdm => &["pyproject.toml"],
+            Self::Poe | Self::Pdm | Self::Pyproject => &["pyproject.toml"],
+            Self::Pixi => &["pixi.toml", "pyproject.toml"],
+            Self::Pipenv => &["Pipfile"],
+            Self::CargoMake => &["Makefile.toml"],
+            Self::Babashka => &["bb.edn"],
+            Self::Nimble => &["*.nimble"],
+            Self::Snakemake => &["Snakefile", "workflow/Snakefile"],
+            Self::Mage => &["magefile.go", "magefiles/magefile.go"],
+            Self::Doit => &["dodo.py"],
+            Self::Earthly => &["Earthfile"],
+            Self::Bazel => &["BUILD.bazel", "BUILD"],
             Self::Gradle => &["build.gradle.kts", "build.gradle", "settings.gradle.kts", "settings.gradle"],
             Self::Fastlane => &["fastlane/Fastfile", "Fastfile"],
             Self::Tox => &["tox.ini"],
@@ -98,19 +121,8 @@ impl Runner {
 
     /// Whether most of its tasks come from libraries, so that one which the file does not define is nothing to wonder at.
     pub fn has_built_in_tasks(self) -> bool {
-        matches!(
-            self,
-            Self::Rake
-                | Self::Gradle
-                | Self::Fastlane
-                | Self::Tox
-                | Self::Python
-                | Self::Mix
-                | Self::Compose
-                | Self::Lefthook
-                | Self::PreCommit
-                | Self::LintStaged
-        )
+        use Runner::*;
+        !matches!(self, Npm | Deno | Composer | Make | Just | Mise | Task | Poe | Pdm)
     }
 
     /// The file's text with the task files that it loads. `load` gives the text of all the files that match a pattern.
@@ -157,8 +169,19 @@ impl Runner {
             Self::PreCommit => hooks::pre_commit(text, task?, arguments),
             Self::LintStaged => hooks::lint_staged(text),
             Self::Python => python::recipe(text, &words()),
-            Self::Poe => pyproject::recipe(text, ["poe", "tasks"], task?, passed),
-            Self::Pdm => pyproject::recipe(text, ["pdm", "scripts"], task?, passed),
+            Self::Poe => tables::recipe(text, "tool.poe.tasks", task?, passed),
+            Self::Pdm => tables::recipe(text, "tool.pdm.scripts", task?, passed),
+            Self::Pixi => tables::recipe(text, "tasks tool.pixi.tasks", task?, passed),
+            Self::Pipenv => tables::recipe(text, "scripts", task?, passed),
+            Self::Pyproject => tables::recipe(text, "tool.rye.scripts tool.hatch.envs.default.scripts", task?, passed),
+            Self::CargoMake => tables::recipe(text, "tasks", task.unwrap_or("default"), &[]),
+            Self::Babashka => embedded::recipe(text, &embedded::BABASHKA, &[task?]),
+            Self::Nimble => embedded::recipe(text, &embedded::NIMBLE, &[task?]),
+            Self::Snakemake => embedded::recipe(text, &embedded::SNAKEMAKE, &words()),
+            Self::Mage => embedded::recipe(text, &embedded::MAGE, &words()),
+            Self::Doit => embedded::recipe(text, &embedded::DOIT, &words()),
+            Self::Earthly => embedded::earthly(text, &words()),
+            Self::Bazel => embedded::bazel(text, task?, passed),
             Self::Make => make::recipe(text, &words()),
             Self::Just => just::recipe(text, &words()),
             Self::Mise => mise::recipe(text, task.unwrap_or("default"), passed),

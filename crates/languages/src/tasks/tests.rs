@@ -89,6 +89,19 @@ fn pyproject_tasks_follow_their_sequences() {
 }
 
 #[test]
+fn build_programs_give_the_literal_commands_of_the_named_task() {
+    let edn = "{:tasks {a (shell \"one\")\n         b {:depends [a]\n            :task (shell \"git\" \"a b\")}}}\n";
+    assert_eq!(commands(Runner::Babashka, edn, "a").unwrap(), ["one"]);
+    assert_eq!(commands(Runner::Babashka, edn, "b").unwrap(), ["one", "git 'a b'"]);
+    let rules = "rule a:\n    shell: \"rm {output} ${X}\"\nrule b:\n    shell: \"two\"\n";
+    assert_eq!(commands(Runner::Snakemake, rules, "a").unwrap(), ["rm $(cat) ${X}"]);
+    let earthfile = "ship:\n    RUN inside\n    RUN --push outside\n";
+    assert_eq!(commands(Runner::Earthly, earthfile, "+ship --push").unwrap(), ["outside"]);
+    let build = "sh_binary(\n    name = \"a\",\n    srcs = [\"a.sh\"],\n)\n";
+    assert_eq!(commands(Runner::Bazel, build, "a x").unwrap(), ["bash a.sh x"]);
+}
+
+#[test]
 fn included_makefiles_are_read_in_place() {
     let text = Runner::Make.with_includes("-include a.mk .env\nall: x\n".into(), |file| format!("x: ; rm {file}\n"));
     assert_eq!(commands(Runner::Make, &text, "all").unwrap(), ["rm a.mk"]);
