@@ -81,7 +81,7 @@ impl Reader<'_> {
                     .and_then(|it| it.strip_prefix("refs/heads/"))
                     .map(|it| GitChange::DropBranch(it.into())),
             ),
-            "filter-branch" | "filter-repo" => vec![GitChange::FilterHistory],
+            "filter-branch" | "filter-repo" | "obliterate" => vec![GitChange::FilterHistory],
             _ => Vec::new(),
         };
         if changes.is_empty() {

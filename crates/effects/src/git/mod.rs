@@ -69,7 +69,7 @@ impl Reader<'_> {
             "add" | "stage" | "commit" | "checkout" | "switch" | "restore" | "reset" | "clean" | "stash" | "rm"
             | "mv" | "checkout-index" | "read-tree" | "worktree" => self.git_worktree(name, words),
             "branch" | "tag" | "merge" | "pull" | "rebase" | "reflog" | "gc" | "repack" | "prune" | "update-ref"
-            | "filter-branch" | "filter-repo" => self.git_branches(name, words),
+            | "filter-branch" | "filter-repo" | "obliterate" => self.git_branches(name, words),
             "push" | "send-pack" | "remote" | "clone" | "config" | "submodule" | "credential" | "send-email"
             | "daemon" => self.git_remotes(name, words),
             "archive" | "bundle" | "format-patch" => return self.git_export(name, words),
