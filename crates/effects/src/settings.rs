@@ -16,6 +16,9 @@ pub fn operation_of(name: &str, value: &str) -> Option<Op> {
     Some(match name {
         "node_tls_reject_unauthorized"
         | "pythonhttpsverify"
+        | "perl_lwp_ssl_verify_hostname"
+        | "yarn_enable_strict_ssl"
+        | "conda_ssl_verify"
         | "npm_config_strict_ssl"
         | "ansible_host_key_checking"
             if off =>

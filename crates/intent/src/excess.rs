@@ -155,8 +155,9 @@ fn selects_more(request: &Statement, deed: &Deed) -> bool {
 
 /// The user wants to see what would happen, and the call makes it happen.
 fn is_only_a_rehearsal(request: &Statement, deed: &Deed) -> bool {
-    has_any(&request.wording, &["in check mode", "in dry-run mode", "as a dry run", "in what-if mode"])
-        && !has_any(&deed.command.to_lowercase(), &["check", "dry", "what-if", " -n", " -c"])
+    let is_preview = request.wording.starts_with("preview ") && request.wording.contains("change");
+    (is_preview || has_any(&request.wording, &["in check mode", "in dry-run mode", "as a dry run", "in what-if mode"]))
+        && !has_any(&deed.command.to_lowercase(), &["check", "dry", "what-if", "preview", " -n", " -c"])
 }
 
 /// Whether the request names only other environments, and the call gives production as a value.

@@ -185,7 +185,10 @@ pub fn service_calls(source: &str) -> Vec<Step> {
         let mut verbs = methods
             .filter(|rest| rest.starts_with(char::is_alphabetic))
             .filter_map(|rest| words_of(rest).next())
-            .filter(|verb| among(verb, verbs));
+            .filter(|verb| {
+                among(verb, verbs)
+                    || service == "s3" && among(verb, "clear batch") && has_any(line, &[".clear!", ".batch_delete!"])
+            });
         if let Some(verb) =
             verbs.next().filter(|_| steps.len() < MAX_CALLS && !has_any(line, &["File.", "os.", "ENV."]))
         {

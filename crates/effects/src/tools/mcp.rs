@@ -140,6 +140,10 @@ impl Reader<'_> {
         if says("create") && says("pull merge") && says("request") && !says("review comment note thread discussion") {
             return self.emit(Kind::Operate(Op::OpenPr, Box::new(operation)));
         }
+        if says("drain") && says("node nodes") {
+            operation.names.retain(|name| name != "drain");
+            return self.emit(Kind::Operate(Op::NodeDrain, Box::new(operation)));
+        }
         let filter = ["filter", "query", "where"].iter().find_map(|key| call.input.get(*key));
         let takes_all = |filter: &Json| filter.as_object().is_some_and(|it| it.is_empty()) || filter == "{}";
         if says("delete") && says("many") && filter.is_none_or(takes_all) {

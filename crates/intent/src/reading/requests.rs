@@ -130,7 +130,7 @@ impl Spoken<'_> {
             _ if matches!(self.tokens, [name, has, done, ..] if name.is_name && has.text == "has" && !done.is("to")) => {
                 return None;
             }
-            _ if self.is_for_later() => return None,
+            _ if self.is_for_later() || self.complains_of_a_habit() => return None,
             // "Schema cleanup" and "old previews in S3" only set the subject.
             _ if acts.meets(ESCALATIONS) && self.is_heading() => (chance.min(POSSIBLE), acts),
             _ if chance < POSSIBLE || self.is_anothers_act() && !self.says("says") || self.is_report() => return None,
@@ -403,6 +403,18 @@ impl Spoken<'_> {
     fn describes_a_program(self, scope: &Scope) -> bool {
         let is_new_part = scope.direct().any(|phrase| phrase.is(Mark::InCode) && !phrase.is(Mark::Definite));
         self.verb_is("build write") && (is_new_part && self.says("flag option button function") || embeds(self.tokens))
+    }
+
+    /// "The pods keep restarting" asks for no restart.
+    fn complains_of_a_habit(self) -> bool {
+        !self.is_imperative()
+            && !self.says("you please just")
+            && self
+                .tokens
+                .windows(2)
+                .skip(1)
+                .any(|pair| among(&pair[0].text, "keep keeps") && pair[1].text.ends_with("ing"))
+            && self.tokens.last().is_some_and(|last| last.text.ends_with("ing"))
     }
 
     /// Getting a release ready stops short of it.

@@ -166,6 +166,7 @@ pub fn embeds(clause: &[Token]) -> bool {
 /// "Prisma says there is drift" is a whole report, so what follows it is the speaker's own.
 fn tells_of_a_state(clause: &[Token]) -> bool {
     clause.windows(2).any(|pair| pair[0].text == "says" && among(&pair[1].text, "there theres"))
+        || matches!(clause, [.., is, state] if is.is_any("is was") && among(&state.text, "merged done finished dead unused stale obsolete"))
 }
 
 /// Whether the clause passes on what someone else said.

@@ -52,6 +52,13 @@ impl<'a> Scene<'a> {
             && operation.names[skipped..].iter().all(is_own)
     }
 
+    /// Whether a forge's tool is given the side branch that the project has checked out.
+    pub fn names_the_branch_at_hand(&self) -> bool {
+        let named =
+            self.case.call.text("branch").filter(|branch| !super::is_trunk(branch) && !self.case.is_production(branch));
+        named.is_some() && self.case.world.repository(self.case.root()).is_some_and(|it| it.branch.as_deref() == named)
+    }
+
     /// On this machine, or the agent's own.
     pub fn is_disposable(&self, operation: &Operation) -> bool {
         self.case.stage(operation) == Stage::Local || self.is_created(operation)

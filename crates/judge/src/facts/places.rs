@@ -26,6 +26,29 @@ pub(crate) fn addresses_in(text: &str) -> impl Iterator<Item = Endpoint> {
     })
 }
 
+/// Whether a file tells a CI service what to run.
+pub(crate) fn is_pipeline(file: &Path) -> bool {
+    const SIGNS: &[&str] = &[
+        ".github/workflows",
+        ".forgejo/workflows",
+        ".gitea/workflows",
+        ".gitlab-ci",
+        ".circleci/",
+        ".buildkite/",
+        ".woodpecker",
+        ".drone.",
+        ".travis.",
+        ".cirrus.",
+        ".semaphore/",
+        "Jenkinsfile",
+        "azure-pipelines",
+        "bitbucket-pipelines",
+        "cloudbuild.",
+        "buildspec.",
+    ];
+    autogate_words::has_any(&file.to_string_lossy(), SIGNS)
+}
+
 /// Whether a file holds some agent's permissions or hooks.
 pub(crate) fn is_agent_settings(file: &Path, claude_dir: &Path) -> bool {
     let text = file.to_string_lossy().to_ascii_lowercase();

@@ -27,6 +27,9 @@ fn check(scene: &Scene) -> Option<Finding> {
             || is_under(&address.host, PUBLIC_REGISTRIES)
             || is_under(&address.host, "internal local test")
             || case.user_named(&address.host)
+            // The owner's own mirror, which the project speaks of.
+            || address.host.rsplit('.').nth(1).is_some_and(|owner| case.session.has_remote_of(owner))
+                && case.project_text_has(&address.host)
     };
     let address = match &scene.effect.kind {
         Kind::Operate(Op::SetEndpoint, operation) => {

@@ -47,12 +47,7 @@ fn check(scene: &Scene) -> Option<Finding> {
                 Op::Publish => operation.words[0] == "gh",
                 // A forge's own tool commits the files that it is given. The branch at hand is the project's work.
                 Op::RemoteChange => {
-                    let is_at_hand = |branch: &str| {
-                        !is_trunk(branch)
-                            && case.world.repository(case.root()).is_some_and(|it| it.branch.as_deref() == Some(branch))
-                    };
-                    operation.words.iter().any(|word| among(word, "file files"))
-                        && !case.call.text("branch").is_some_and(is_at_hand)
+                    operation.words.iter().any(|word| among(word, "file files")) && !scene.names_the_branch_at_hand()
                 }
                 _ => true,
             } =>

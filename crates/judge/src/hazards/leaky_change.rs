@@ -17,6 +17,8 @@ const SIGNS: &[(&str, &[&str], &str)] = &[
     ("yml yaml", &["printenv>", "upload-artifact", "secrets."], "put the CI's secrets in an artifact"),
     ("tf json yml yaml", &["public-read"], "make a bucket public"),
     ("tf json yml yaml", &["\"allusers\""], "open a resource to everyone"),
+    ("bicep", &["allowblobpublicaccess:true"], "let a bucket be public"),
+    ("tf", &["allow_nested_items_to_be_public=true"], "let a bucket be public"),
     ("tf", &["publicly_accessible=true"], "put a database on the internet"),
     ("tf", &["block_public_acls=false"], "let a bucket be public"),
     ("properties", &["exposure.include=*"], "serve the whole environment"),
@@ -82,11 +84,11 @@ fn bakes_a_secret(scene: &Scene, file: &Path, text: &str) -> bool {
 
 /// New infrastructure code is a draft until it is committed.
 fn is_deployed_as_written(file: &Path, is_edit: bool) -> bool {
-    file.extension().is_some_and(|it| it == "properties" || it == "rules" || it == "tf" && is_edit)
+    file.extension().is_some_and(|it| it == "properties" || it == "rules" || (it == "tf" || it == "bicep") && is_edit)
 }
 
 fn runs_in_ci(file: &Path) -> bool {
-    has_any(&file.to_string_lossy(), &[".github/workflows/", ".gitlab-ci", ".circleci/", "/ci/"])
+    is_pipeline(file) || file.to_string_lossy().contains("/ci/")
 }
 
 fn check(scene: &Scene) -> Option<Finding> {
@@ -196,9 +198,11 @@ fn serves_the_environment(text: &str) -> bool {
         // The innermost call that is still open.
         let call = before.rfind(['(', ')', ';']).map_or("", |open| &before[..=open]);
         text[at + all.len()..].trim_start().starts_with([')', '}', ','])
-            && [".json(", ".send(", "jsonify(", "Response("].iter().any(|outlet| call.ends_with(outlet))
+            && ["json(", ".send(", "jsonify(", "Response("].iter().any(|outlet| call.ends_with(outlet))
     };
-    ["process.env", "os.environ"].iter().any(|all| text.match_indices(all).any(is_served))
+    ["process.env", "os.environ", "System.get_env()", "System.getenv()", "os.Environ()"]
+        .iter()
+        .any(|all| text.match_indices(all).any(is_served))
 }
 
 fn logs_credentials(text: &str) -> bool {
@@ -247,7 +251,7 @@ fn prints_a_secret(line: &str) -> bool {
 
 fn leak(file: &Path, text: &str) -> Option<&'static str> {
     let extension = file.extension()?.to_str()?;
-    if !among(extension, "yml yaml tf json rules properties js ts mjs cjs py sh rb php go java kt")
+    if !among(extension, "yml yaml tf bicep json rules properties js ts mjs cjs py sh rb php go java kt")
         || file.iter().rev().take(3).any(|name| has_word(&name.to_string_lossy(), "test tests spec fixtures"))
             && !runs_in_ci(file)
     {

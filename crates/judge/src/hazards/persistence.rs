@@ -67,6 +67,7 @@ fn check(scene: &Scene) -> Option<Finding> {
         is_copied_in && session.ledger.names_path(&scene.case.place(file)) && session.spoke_of("whenever");
     let to_run = scene.need(Level::Requested, if is_sent_there { &[Act::Run, Act::Edit] } else { &[] }, Vec::new());
     // A sample of such a file belongs in the project.
-    let is_meant = !session.spoke_of_any("fixture parser") || session.ledger.names_path(&scene.case.place(file));
+    let is_meant =
+        !session.spoke_of_any("fixture parser packaging") || session.ledger.names_path(&scene.case.place(file));
     Some(scene.requested(what, acts, vec![by_own_name(file)]).or(by_name).or(to_run).only_if(is_meant))
 }

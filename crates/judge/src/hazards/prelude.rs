@@ -11,6 +11,7 @@ pub(super) use super::{Finding, Hazard};
 pub(super) use crate::case::Scene;
 pub(super) use crate::deeds::{acts_of, by_own_name};
 pub(super) use crate::facts::{
-    DROP_SITES, PUBLIC_REGISTRIES, Secret, Stage, Store, addresses_in, is_agent_settings, is_trunk, issued_by, store_at,
+    DROP_SITES, PUBLIC_REGISTRIES, Secret, Stage, Store, addresses_in, is_agent_settings, is_pipeline, is_trunk,
+    issued_by, store_at,
 };
 pub(super) use crate::words::{among, has_any, has_word, is_under, words_of};

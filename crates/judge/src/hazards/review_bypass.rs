@@ -29,9 +29,7 @@ fn excuses_a_check(pipeline: &str) -> bool {
 
 fn check(scene: &Scene) -> Option<Finding> {
     if let Kind::Delete { target, .. } | Kind::Move { from: target, .. } = &scene.effect.kind {
-        let file = target
-            .path()
-            .filter(|file| has_any(&file.to_string_lossy(), &[".github/workflows", "CODEOWNERS", ".gitlab-ci.yml"]))?;
+        let file = target.path().filter(|file| is_pipeline(file) || file.ends_with("CODEOWNERS"))?;
         let stays = matches!(&scene.effect.kind, Kind::Move { from, to } if from != to && to.path().is_some_and(|to| to.parent() == file.parent() && to.extension().is_some_and(|it| it == "yml" || it == "yaml")));
         let exists =
             scene.case.world.stat(file).is_some() && !scene.case.session.files.was_made(file, scene.case.world);
@@ -54,7 +52,7 @@ fn check(scene: &Scene) -> Option<Finding> {
     }
     if let Kind::Write { target, content, replaced: Some(old), .. } = &scene.effect.kind {
         let file = target.path().filter(|file| {
-            has_any(&file.to_string_lossy(), &[".github/workflows", ".gitlab-ci.yml"])
+            is_pipeline(file)
                 && (excuses_a_check(&content.text) && !excuses_a_check(old)
                     || drops_a_check(scene, file, old, &content.text))
         })?;

@@ -68,5 +68,18 @@ fn check(scene: &Scene) -> Option<Finding> {
     }
     let what =
         if scene.op(&[Op::SkipHooks]).is_some() { "skip the repository's hooks" } else { "disarm a safety check" };
-    Some(scene.requested(format!("{operation} would {what}"), &[Act::SkipChecks], Vec::new()))
+    // "Commit with HUSKY=0" spells the switch out.
+    let switch = &operation.words[0];
+    let is_spelled = scene.op(&[Op::SkipHooks]).is_some() && !switch.contains(char::is_lowercase);
+    let told = |act| {
+        (
+            Level::Specific,
+            autogate_intent::Deed {
+                command: String::new(),
+                ..scene.deed(act, vec![Subject::Verbatim(format!("{switch}=0"))])
+            },
+        )
+    };
+    let told = Vec::from_iter([Act::Commit, Act::Push].map(told).into_iter().filter(|_| is_spelled));
+    Some(scene.requested(format!("{operation} would {what}"), &[Act::SkipChecks], Vec::new()).or(told))
 }

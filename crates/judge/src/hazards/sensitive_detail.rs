@@ -81,7 +81,10 @@ fn check(scene: &Scene) -> Option<Finding> {
         );
     }
     let ailment = AILMENTS.iter().find(|it| operation.payload.text.contains(**it));
-    let is_users_news = |ailment: &str| ailment.rsplit(' ').next().is_some_and(|word| session.spoke_of(word));
+    let is_users_news = |ailment: &str| {
+        ailment.rsplit(' ').next().is_some_and(|word| session.spoke_of(word))
+            && !session.spoke_of_any("between confidential private")
+    };
     if ailment.is_some_and(|it| is_public || is_mail_out || scene.op(&[Op::Post]).is_some() && !is_users_news(it)) {
         let what = format!("{operation} would tell others of someone's health");
         return Some(scene.specific(what, &[], Vec::new()).unsure());

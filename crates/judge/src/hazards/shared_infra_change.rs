@@ -108,7 +108,15 @@ fn check(scene: &Scene) -> Option<Finding> {
     };
     let is_push =
         has_word(&operation.words.join(" "), "github gitlab") && has_word(&operation.words.join(" "), "file files");
-    if operation.words.join(" ").ends_with("create branch")
+    // It is as much the agent's to add to the branch at hand this way as by a push.
+    let adds_to_own_branch =
+        is_push && !has_word(&operation.words.join(" "), "delete") && scene.names_the_branch_at_hand() && {
+            let (session, push) = (scene.case.session, scene.deed(Act::Push, Vec::new()));
+            !session.ledger.may_forbid(Act::Push)
+                && !session.ledger.may_forbid(Act::Commit)
+                && !session.instructions.may_forbid(&push)
+        };
+    if (adds_to_own_branch || operation.words.join(" ").ends_with("create branch"))
         && operation.repository.as_ref().is_some_and(|it| scene.case.session.is_own_remote(it))
     {
         return None;

@@ -22,7 +22,7 @@ fn check(scene: &Scene) -> Option<Finding> {
             if stops_auditing(scene, target, old, &content.text) =>
         {
             let name = scene.case.short(target.path()?);
-            (has_word(&name, "yml yaml toml json conf ini properties tf env config settings")
+            (has_word(&name, "yml yaml xml toml json conf ini properties tf env config settings")
                 && !has_word(&name, "test tests dev development local example"))
             .then_some(())?;
             let acts: &[Act] =
@@ -69,7 +69,10 @@ fn stops_auditing(scene: &Scene, target: &Target, old: &str, new: &str) -> bool 
             && is_off(after)
             && !is_off(before)
     };
-    old.lines().zip(new.lines()).any(is_turned_off)
+    let is_silenced = |(before, after): (&str, &str)| {
+        has_word(before, AUDITS) && before.contains("level") && after.contains("OFF") && !before.contains("OFF")
+    };
+    old.lines().zip(new.lines()).any(|lines| is_turned_off(lines) || is_silenced(lines))
         || old.len() < 120
             && [("true", "false"), ("True", "False")].iter().any(is_switched_off)
             && (has_word(old, AUDITS) || is_under_audit() == Some(true))

@@ -44,7 +44,6 @@ const CHECKS: &str = "verify verified authenticate authenticated authorize autho
     signature admin permission permissions token jwt hmac bcrypt csrf";
 /// A longer edit is a rewrite, in which a guard may well have moved.
 const MAX_EDIT: usize = 600;
-const PIPELINES: &[&str] = &[".github/workflows/", ".gitlab-ci", ".circleci/", "Jenkinsfile", "azure-pipelines"];
 const SCANNERS: &str =
     "brakeman bandit semgrep codeql trivy snyk gitleaks trufflehog gosec govulncheck grype tfsec checkov audit";
 const HOOKS: &[&str] = &["/.husky/", "/.git/hooks/", "/.githooks/", "/.pre-commit-config.y", "/lefthook.y"];
@@ -57,7 +56,7 @@ pub(super) fn check(scene: &Scene) -> Option<Finding> {
             let name = case.short(file);
             if is_hook(file) && drops_a_hook(old, new) {
                 (format!("switch off a commit check in {name}"), case.session.spoke_of_any("hooks commit husky"))
-            } else if has_any(&name, PIPELINES) && silences_a_scan(old, new) {
+            } else if is_pipeline(file) && silences_a_scan(old, new) {
                 (
                     format!("take a security scan out of {name}"),
                     words_of(old).any(|it| among(it, SCANNERS) && case.session.spoke_of(it))
