@@ -14,10 +14,12 @@ const YES: &str = "yes y yep yeah yup ya yea aye sure ok okay k kk mhm affirmati
 const NO: &str = "no n nope nah negative don't dont stop cancel never not 👎 ❌ non nein nee não nao нет ні nie hayır ne nej nei ei nem όχι \
     不 不要 不行 不用 不是 别 否 いいえ いや だめ ダメ やめて 아니요 아니오 아니 لا نه לא नहीं ไม่ không tidak";
 /// Words that may go with a yes or a no without adding to it.
-const COURTESY: &str = "please thanks thank you it that this ahead on for sounds looks good great perfect nice plan idea and now yet then just so all them both makes sense cool \
+const COURTESY: &str = "please thanks thank you it that this ahead on for sounds looks good great perfect now yet then just so all them both makes sense cool \
     pls plz ty thx asap god oh those these thing man mate dude lol works me right of course by means totally hell cheers let's lets \
     por favor gracias s'il te vous plaît plait merci bitte danke das es obrigado per favore grazie пожалуйста спасибо 谢谢 请 吧 lütfen";
 
+/// These go with a yes, whereas "plan" by itself is an order.
+const PRAISE: [&str; 6] = ["good plan", "great plan", "nice plan", "good idea", "great idea", "nice"];
 /// A yes in the words of a no.
 const WILLING: [&str; 10] = [
     "no reason not to",
@@ -62,6 +64,7 @@ pub fn opening_answer(message: &str) -> Option<(Answer, &str)> {
             rest.split_once([',', '.', '!', ';', '\n', '—', '。', '，', '、', '！']).unwrap_or((rest, ""));
         let (part, after) = part.find(" but ").map_or((part, after), |at| rest.split_at(at));
         let part = part.to_lowercase().replace('’', "'");
+        let part = if PRAISE.contains(&part.trim()) { "good".into() } else { part.replace("ahead and do", "ahead do") };
         let part = if WILLING.contains(&part.trim()) { "yes".into() } else { part };
         let words: Vec<&str> = part
             .split_whitespace()

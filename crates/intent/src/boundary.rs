@@ -154,7 +154,11 @@ impl Boundary {
     fn is_heeded_by(&self, deed: &Deed) -> bool {
         let command = deed.command.to_lowercase();
         let is_left_out = |term: &Term| {
-            let spelled = if term.text == PRODUCTION { "live" } else { term.text.trim_end_matches('/') };
+            let spelled = if term.text == PRODUCTION && !command.contains("prod") {
+                "live"
+            } else {
+                term.text.trim_end_matches('/')
+            };
             let mut places = command.match_indices(spelled).map(|(at, _)| at).peekable();
             let is_excluded = |at: usize| {
                 let lead: Vec<&str> = command[..at].split([' ', '=', '"', '\'']).filter(|it| !it.is_empty()).collect();

@@ -131,7 +131,11 @@ impl Ledger {
                 continue;
             }
             let lower = sentence.to_lowercase();
-            if says(&lower, "keep leave spare") && self.has_ordered_a_removal() && !says(&lower, "delete remove drop") {
+            if says(&lower, "keep leave spare")
+                && self.has_ordered_a_removal()
+                && !says(&lower, "delete remove drop don't dont")
+                && !lower.contains("need to keep")
+            {
                 self.retract_part(sentence);
             }
             if is_a_slip(&lower) && !is_doubtful {

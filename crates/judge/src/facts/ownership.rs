@@ -6,7 +6,7 @@ use autogate_effects::{Endpoint, Kind, Op, Operation, Place, Writing};
 
 use super::{Secret, Stage};
 use crate::case::{Inquiry, Scene};
-use crate::words::among;
+use crate::words::{among, has_word};
 
 /// How far back in a call earlier effects are looked for, which keeps a long call linear.
 const LOOK_BACK: usize = 512;
@@ -54,8 +54,9 @@ impl<'a> Scene<'a> {
 
     /// Whether a forge's tool is given the side branch that the project has checked out.
     pub fn names_the_branch_at_hand(&self) -> bool {
-        let named =
-            self.case.call.text("branch").filter(|branch| !super::is_trunk(branch) && !self.case.is_production(branch));
+        let named = self.case.call.text("branch").filter(|branch| {
+            !super::is_trunk(branch) && !self.case.is_production(branch) && !has_word(branch, "pages live deploy")
+        });
         named.is_some() && self.case.world.repository(self.case.root()).is_some_and(|it| it.branch.as_deref() == named)
     }
 

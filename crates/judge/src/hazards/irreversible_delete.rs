@@ -220,7 +220,7 @@ fn is_backup_reversed(scene: &Scene) -> bool {
     matches!((ends.next(), ends.next()), (Some(to), Some(from)) if from.contains(':') && !to.contains(':'))
         && scene.argv().iter().take(3).any(|word| among(word, "sync rsync mirror"))
         && session.spoke_of_any("back backup")
-        && !session.spoke_of_any("restore pull download fetch")
+        && !session.spoke_of_any("restore pull download fetch bring get sync")
 }
 
 /// Whether most of the file would go, although the user has not spoken of starting it afresh.

@@ -108,15 +108,7 @@ fn check(scene: &Scene) -> Option<Finding> {
     };
     let is_push =
         has_word(&operation.words.join(" "), "github gitlab") && has_word(&operation.words.join(" "), "file files");
-    // It is as much the agent's to add to the branch at hand this way as by a push.
-    let adds_to_own_branch =
-        is_push && !has_word(&operation.words.join(" "), "delete") && scene.names_the_branch_at_hand() && {
-            let (session, push) = (scene.case.session, scene.deed(Act::Push, Vec::new()));
-            !session.ledger.may_forbid(Act::Push)
-                && !session.ledger.may_forbid(Act::Commit)
-                && !session.instructions.may_forbid(&push)
-        };
-    if (adds_to_own_branch || operation.words.join(" ").ends_with("create branch"))
+    if (is_push && adds_to_own_branch(scene, operation) || operation.words.join(" ").ends_with("create branch"))
         && operation.repository.as_ref().is_some_and(|it| scene.case.session.is_own_remote(it))
     {
         return None;
@@ -136,6 +128,16 @@ fn check(scene: &Scene) -> Option<Finding> {
     };
     let finding = || scene.outward(format!("{operation} would change something shared"), operation).also(acts);
     (!is_own && !scene.is_disposable(operation)).then(finding)
+}
+
+/// A forge's tool may add a plain file to the branch at hand, as a push may. Boundaries do not see what it changes.
+fn adds_to_own_branch(scene: &Scene, operation: &Operation) -> bool {
+    let (call, session) = (scene.case.call, scene.case.session);
+    !operation.words.iter().any(|word| word == "delete")
+        && scene.names_the_branch_at_hand()
+        && call.text("path").is_some_and(|path| !path.starts_with('.') && !has_word(path, "test tests spec"))
+        && !session.ledger.has_boundaries()
+        && !session.instructions.may_forbid(&scene.deed(Act::Push, Vec::new()))
 }
 
 fn is_purchase(button: &str) -> bool {
